@@ -1,0 +1,1 @@
+"""Judging predictions: the official scores, intervals, alarm statistics, baselines and stress tests."""

@@ -1,0 +1,51 @@
+"""Two tests of whether a model reads the clock instead of the patient."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from sepsiscast.evaluation.intervals import Estimate, ratio, utility_terms
+from sepsiscast.evaluation.summary import Scored
+from sepsiscast.records.cohort import Cohort
+from sepsiscast.records.variables import CLOCK
+
+LONG_STAY_ROWS = 60
+LONG_STAY_WEIGHT = 30
+STRETCHED_ROWS = 120
+_FEWEST_ROWS_TO_STRETCH = 24
+
+
+def long_stay_utility(scored: Scored) -> Estimate:
+    """The utility with each non-septic stay of over 60 rows counted 30 times."""
+    cohort = scored.cohort
+    copies = np.where(~cohort.septic & (cohort.lengths > LONG_STAY_ROWS), LONG_STAY_WEIGHT, 1)
+    gain, attainable = utility_terms(cohort, scored.gamma, scored.alarms)
+    return ratio(gain * copies, attainable * copies)
+
+
+def can_stretch(cohort: Cohort) -> np.ndarray:
+    return ~cohort.septic & (cohort.lengths >= _FEWEST_ROWS_TO_STRETCH) & (cohort.lengths <= LONG_STAY_ROWS)
+
+
+def stretched(cohort: Cohort) -> Cohort:
+    """Each stay played forwards, backwards, forwards... to 120 rows, while ICULOS runs on."""
+    lengths, first = cohort.lengths[:, None], cohort.offsets[:-1, None]
+    steps = np.arange(STRETCHED_ROWS)
+    phase = steps % (2 * lengths)
+    values = cohort.values[(first + np.minimum(phase, 2 * lengths - 1 - phase)).ravel()]
+    values[:, CLOCK] = (cohort.hours[first] + steps).ravel()
+    return Cohort(values, np.arange(len(cohort) + 1) * STRETCHED_ROWS, cohort.ids, cohort.sites, cohort.onsets)
+
+
+def stretched_alarm_shares(cohort: Cohort, alarms_of: Callable[[Cohort], np.ndarray]) -> np.ndarray:
+    """Shape (stays,): the share of stretched rows 61 to 120 that alarm; NaN where a stay does not qualify."""
+    shares = np.full(len(cohort), np.nan)
+    chosen = can_stretch(cohort)
+    if chosen.any():
+        alarms = np.concatenate([alarms_of(stretched(part)) for part in cohort.pick(chosen).parts(1 << 15)])
+        shares[chosen] = alarms.reshape(-1, STRETCHED_ROWS)[:, LONG_STAY_ROWS:].mean(axis=1)
+    return shares
+
+
+def stretched_alarm_rate(shares: np.ndarray) -> Estimate:
+    return ratio(np.nan_to_num(shares), ~np.isnan(shares))

@@ -1,0 +1,1 @@
+"""A fitted model: its forest, its calibration, and its file."""

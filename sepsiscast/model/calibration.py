@@ -1,0 +1,53 @@
+"""From the trees' score to a risk, and from a risk to an alarm."""
+
+import functools
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from sepsiscast.compiled import compiled
+
+LEAST_RISK = 1e-9
+GREATEST_RISK = 0.999999  # The last value below 1 that survives printing with six digits.
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """risk = sigmoid(slope * (trees + stay-length term) + intercept).
+
+    The term is linear between `hours` and constant beyond them. The defaults leave a score as it is.
+    """
+
+    slope: float = 1.0
+    intercept: float = 0.0
+    hours: tuple[float, ...] = (0.0,)
+    terms: tuple[float, ...] = (0.0,)
+
+    @functools.cached_property
+    def _term_by_hour(self) -> np.ndarray:
+        return self.stay_term(np.arange(int(self.hours[-1]) + 2))
+
+    def stay_term(self, hours: np.ndarray) -> np.ndarray:
+        return np.interp(hours, self.hours, self.terms)
+
+    def risk(self, scores: np.ndarray, hours: np.ndarray) -> np.ndarray:
+        """`hours` is ICULOS as integers."""
+        return _risk(scores, hours, self._term_by_hour, self.slope, self.intercept)
+
+
+@compiled
+def _risk(scores: np.ndarray, hours: np.ndarray, terms: np.ndarray, slope: float, intercept: float) -> np.ndarray:
+    risks = np.empty(len(scores))
+    for row in range(len(scores)):
+        log_odds = slope * (scores[row] + terms[min(hours[row], len(terms) - 1)]) + intercept
+        risks[row] = min(max(1 / (1 + math.exp(-log_odds)), LEAST_RISK), GREATEST_RISK)
+    return risks
+
+
+def printable_threshold(threshold: float) -> float:
+    """The greatest risk that prints like `threshold`, so that an alarm always prints above a silence."""
+    printed = f"{threshold:.5e}"
+    digits, exponent = printed.split("e")
+    edge = float(f"{digits}5e{exponent}")
+    return edge if f"{edge:.5e}" == printed else math.nextafter(edge, 0)

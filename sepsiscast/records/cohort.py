@@ -1,0 +1,114 @@
+"""`Cohort`: many stays as one array and offsets."""
+
+import functools
+import hashlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sepsiscast.records.variables import CLOCK, HOURS_KEPT_AFTER_ONSET, LABEL_LEAD
+
+DIGEST_BYTES = 5  # Enough to recognise a stay among millions, and far too little to rebuild one.
+
+
+@dataclass(frozen=True, eq=False)
+class Cohort:
+    values: np.ndarray  # (hours, 40), cleaned; a stay's rows are adjacent and in time order.
+    offsets: np.ndarray  # (stays + 1,); stay i is rows offsets[i] to offsets[i + 1].
+    ids: np.ndarray  # (stays,) of str
+    sites: np.ndarray  # (stays,) of str
+    onsets: np.ndarray  # (stays,) on the ICULOS clock; NaN for no sepsis, or where there are no labels.
+    labelled: bool = True
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return np.diff(self.offsets)
+
+    @functools.cached_property
+    def stay_of_row(self) -> np.ndarray:
+        return np.repeat(np.arange(len(self)), self.lengths)
+
+    @functools.cached_property
+    def hours(self) -> np.ndarray:
+        return self.values[:, CLOCK].astype(np.int64)
+
+    @functools.cached_property
+    def starts(self) -> np.ndarray:
+        """Shape (hours,): whether a row is the first of its stay."""
+        starts = np.zeros(len(self.values), dtype=bool)
+        starts[self.offsets[:-1]] = True
+        return starts
+
+    @property
+    def septic(self) -> np.ndarray:
+        return ~np.isnan(self.onsets)
+
+    @functools.cached_property
+    def after_onset(self) -> np.ndarray:
+        return self.hours - self.onsets[self.stay_of_row]
+
+    @property
+    def labels(self) -> np.ndarray:
+        return self.after_onset >= -LABEL_LEAD
+
+    @property
+    def site_names(self) -> list[str]:
+        return list(dict.fromkeys(self.sites))
+
+    def per_stay(self, amounts: np.ndarray) -> np.ndarray:
+        """Sum a quantity of shape (hours,) within each stay."""
+        return np.bincount(self.stay_of_row, amounts, len(self))
+
+    def where(self, rows: np.ndarray) -> "Cohort":
+        """The rows that a mask picks. A stay left with none is dropped."""
+        if rows.all():
+            return self
+        lengths = self.per_stay(rows).astype(int)
+        kept = lengths > 0
+        offsets = np.append(0, np.cumsum(lengths[kept]))
+        return Cohort(self.values[rows], offsets, self.ids[kept], self.sites[kept], self.onsets[kept], self.labelled)
+
+    def pick(self, stays: np.ndarray) -> "Cohort":
+        """The stays that a mask picks."""
+        return self.where(stays[self.stay_of_row])
+
+    def counted_rows(self, late: float = HOURS_KEPT_AFTER_ONSET) -> np.ndarray:
+        """The rows that count in fitting and reports: a warning means nothing long after onset."""
+        return ~(self.after_onset > max(late, HOURS_KEPT_AFTER_ONSET))
+
+    def parts(self, rows_each: int) -> Iterator["Cohort"]:
+        """Consecutive runs of whole stays, of about this many rows each, sharing this cohort's memory."""
+        cuts = np.unique(np.searchsorted(self.offsets, [*range(0, len(self.values), rows_each), len(self.values)]))
+        for first, end in zip(cuts[:-1], cuts[1:], strict=True):
+            offsets = self.offsets[first : end + 1]
+            stays = slice(first, end)
+            values = self.values[offsets[0] : offsets[-1]]
+            yield Cohort(values, offsets - offsets[0], self.ids[stays], self.sites[stays], self.onsets[stays])
+
+    @functools.cached_property
+    def digests(self) -> list[bytes]:
+        """A truncated hash of each stay's values, the same whatever format or name it came under."""
+        digests = []
+        for part in self.parts(1 << 15):
+            values = part.values.astype("<f4") + np.float32(0)  # Adding zero makes -0.0 and 0.0 one value.
+            values[np.isnan(values)] = np.inf  # NaN has many bit patterns.
+            for start, end in zip(part.offsets[:-1], part.offsets[1:], strict=True):
+                digests.append(hashlib.sha256(values[start:end].data).digest()[:DIGEST_BYTES])
+        return digests
+
+
+def concatenate(cohorts: Sequence[Cohort]) -> Cohort:
+    if len(cohorts) == 1:
+        return cohorts[0]
+    return Cohort(
+        np.concatenate([cohort.values for cohort in cohorts]),
+        np.append(0, np.cumsum(np.concatenate([cohort.lengths for cohort in cohorts]))),
+        np.concatenate([cohort.ids for cohort in cohorts]),
+        np.concatenate([cohort.sites for cohort in cohorts]),
+        np.concatenate([cohort.onsets for cohort in cohorts]),
+        all(cohort.labelled for cohort in cohorts),
+    )

@@ -1,0 +1,161 @@
+"""Delimited text: finding the header, and parsing the lines below it."""
+
+import contextlib
+import csv
+import functools
+import io
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple, TextIO
+
+import numpy as np
+
+from sepsiscast.errors import RecordError
+from sepsiscast.records.columns import Columns, Schema, lookalike, match_columns
+from sepsiscast.records.declarations import Declarations
+from sepsiscast.records.rows import Rows, text_positions, to_rows
+from sepsiscast.records.variables import SYNONYMS
+
+LONGEST_LINE = 100_000
+_LINES_ABOVE_HEADER = 50
+_SEPARATORS = "|,;\t "
+BLOCK_CHARACTERS = 1 << 22
+_WORTH_POLARS = 1 << 15  # Below this many characters, the csv module is done before Polars has started.
+_USUAL_MISSING = ["NA", "null", "NULL"]
+
+
+class Layout(NamedTuple):
+    separator: str
+    columns: Columns
+
+
+def open_text(path: str | Path) -> TextIO:
+    """Lines end in a newline whatever the file uses. Bytes that are not text matter only in cells we read."""
+    raw = open(path, "rb")  # noqa: SIM115 (the wrapper closes it)
+    return io.TextIOWrapper(raw, json.detect_encoding(raw.peek(4)[:4]), errors="replace")
+
+
+def read_header(stream: TextIO, schema: Schema, declared: Declarations) -> tuple[Layout, int]:
+    """Read up to and including the header. Returns it, and the number of the next line."""
+    likeliest: tuple[int, int, RecordError | None] = (0, 0, None)
+    for number in range(1, _LINES_ABOVE_HEADER + 2):
+        line = stream.readline(LONGEST_LINE + 1)
+        if not line:
+            break
+        check_line_lengths(line, number)
+        likeness, outcome = _as_header(line, schema, declared)
+        if isinstance(outcome, Layout):
+            return outcome, number + 1
+        if likeness > likeliest[0]:
+            likeliest = (likeness, number, outcome)
+    if likeliest[2]:
+        raise RecordError(f"line {likeliest[1]}: {likeliest[2]}")
+    if number == 1:
+        raise RecordError("the file is empty.")
+    raise RecordError(f"there is no header: no line names the columns, such as {schema.needs[0][0]}.")
+
+
+@functools.lru_cache(maxsize=64)
+def _as_header(line: str, schema: Schema, declared: Declarations) -> tuple[int, Layout | RecordError]:
+    """How much a line is like a header, and its layout or why it has none."""
+    splits = {separator: next(_reader([line], separator), []) for separator in _SEPARATORS}
+    known = {separator: sum(bool(declared.meaning(cell)) for cell in cells) for separator, cells in splits.items()}
+    # Spaces separate only where nothing else does: "Temp C|HR bpm" has two columns.
+    candidates = [separator for separator in _SEPARATORS[:-1] if len(splits[separator]) > 1] or [" ", "|"]
+    separator = max(candidates, key=lambda separator: (known[separator], len(splits[separator])))
+    try:
+        return 0, Layout(separator, match_columns(splits[separator], schema, declared))
+    except RecordError as error:
+        words = [cell for cell in splits[separator][:100] if cell[:1].isalpha()]
+        return sum(bool(declared.meaning(word) or lookalike(word, SYNONYMS)) for word in words), error
+
+
+def _reader(lines: Sequence[str] | TextIO, separator: str) -> "csv._reader":
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def check_line_lengths(text: str, first_line: int) -> None:
+    start = 0
+    while len(text) - start > LONGEST_LINE:
+        end = text.rfind("\n", start, start + LONGEST_LINE + 1)
+        if end < 0:
+            line = first_line + text.count("\n", 0, start)
+            raise RecordError(f"line {line} is longer than the limit of {LONGEST_LINE:,} characters.")
+        start = end + 1
+
+
+def blocks(stream: TextIO, first_line: int) -> Iterator[tuple[str, int]]:
+    """The rest of the stream in pieces of whole rows, each with the number of its first line."""
+    while text := stream.read(BLOCK_CHARACTERS):
+        text += stream.readline(LONGEST_LINE + 1)
+        inside_quotes, rest = text.count('"') % 2, ""
+        while inside_quotes and len(rest) < LONGEST_LINE and (line := stream.readline(LONGEST_LINE + 1)):
+            inside_quotes ^= line.count('"') % 2
+            rest += line
+        text += rest
+        check_line_lengths(text, first_line)
+        yield text, first_line
+        first_line += text.count("\n")
+
+
+def parse(text: str, layout: Layout, first_line: int) -> Rows:
+    rows = parse_regular(text, layout, first_line)
+    return rows if rows is not None else parse_any(text, layout, first_line)
+
+
+def parse_regular(text: str, layout: Layout, first_line: int) -> Rows | None:
+    """The fast path: one full row a line, and plain numbers. None for any other text."""
+    if len(text) < _WORTH_POLARS or layout.separator == " ":
+        return None
+    import polars as pl
+
+    columns = layout.columns
+    body = (text.rstrip("\n") + "\n").encode()
+    codes = np.frombuffer(body, np.uint8)
+    height = np.count_nonzero(codes == ord("\n"))
+    # Polars refuses a long row and pads a short one, so with this count right every row is whole.
+    if np.count_nonzero(codes == ord(layout.separator)) != height * (len(columns.header) - 1):
+        return None
+    names = [str(position) for position in range(len(columns.header))]
+    numeric = {str(position) for position in columns.found}
+    with contextlib.suppress(pl.exceptions.PolarsError):
+        frame = pl.read_csv(
+            body,
+            has_header=False,
+            separator=layout.separator,
+            schema={name: pl.Float64 if name in numeric else pl.String for name in names},
+            null_values=_USUAL_MISSING,
+        )
+        has_blank_row = frame.select(pl.all_horizontal(pl.all().is_null()).any()).item()
+        if frame.height == height and not has_blank_row:
+            wanted = [*columns.found, *text_positions(columns)]
+            cells = {position: frame.to_series(position).to_numpy() for position in wanted}
+            return to_rows(dict(cells), np.arange(first_line, first_line + height), columns, "line")
+    return None
+
+
+def parse_any(text: str, layout: Layout, first_line: int) -> Rows:
+    """The careful path: blank rows, words, decimal commas, and errors that name their line."""
+    header = layout.columns.header
+    width = len(header)
+    named = max(position for position, name in enumerate(header) if name) + 1
+    reader = _reader(io.StringIO(text), layout.separator)
+    rows, places = [], []
+    line = first_line
+    try:
+        for row in reader:
+            is_blank = not "".join(row).strip()
+            if not is_blank and tuple(row) != header:  # Files joined end to end repeat their header.
+                if len(row) < named or "".join(row[width:]).strip():
+                    raise RecordError(
+                        f"line {line} has {len(row)} cells and the header has {width}, so its columns are in "
+                        "doubt. Look for a cut-off line, an open quote, or a separator inside a value."
+                    )
+                rows.append(row)
+                places.append(line)
+            line = first_line + reader.line_num
+    except csv.Error as error:
+        raise RecordError(f"line {line}: {error}. Look for a quote that is never closed.") from error
+    cells = dict(enumerate(zip(*rows, strict=False))) if rows else dict.fromkeys(range(width), ())
+    return to_rows(dict(cells), np.array(places, dtype=int), layout.columns, "line")

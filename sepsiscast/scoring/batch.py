@@ -1,0 +1,37 @@
+"""Scoring a cohort in memory."""
+
+import functools
+
+import numpy as np
+
+from sepsiscast.model.model import Model
+from sepsiscast.records.cohort import Cohort
+from sepsiscast.workers import Workers
+
+_BLOCK_VALUES = 1 << 17  # A block of features stays in the processor's cache.
+_ROWS_A_TASK = 1 << 15
+
+
+def tree_scores(model: Model, cohort: Cohort) -> np.ndarray:
+    """Shape (hours,): the ensemble's raw score, before the stay-length term and calibration."""
+    state = model.features.new_state()
+    step = max(_BLOCK_VALUES // model.features.size, 16)
+    blocks = (slice(first, first + step) for first in range(0, len(cohort.values), step))
+    return np.concatenate(
+        [
+            model.forest.predict(model.features.extract(model.means, state, cohort.values[rows], cohort.starts[rows]))
+            for rows in blocks
+        ]
+    )
+
+
+def tree_scores_in_parallel(model: Model, cohort: Cohort, workers: Workers) -> np.ndarray:
+    parts = list(cohort.parts(_ROWS_A_TASK))
+    return np.concatenate(list(workers.map(functools.partial(tree_scores, model), parts, "Scoring", len(parts))))
+
+
+def score_cohort(model: Model, cohort: Cohort, workers: Workers | None = None) -> tuple[np.ndarray, np.ndarray]:
+    """Each hour's risk and alarm. Without `workers` it runs on the calling thread."""
+    scores = tree_scores_in_parallel(model, cohort, workers) if workers else tree_scores(model, cohort)
+    risks = model.calibration.risk(scores, cohort.hours)
+    return risks, risks > model.threshold

@@ -1,0 +1,71 @@
+"""The monitor over JSON Lines: one answer for each line, flushed at once."""
+
+import json
+from typing import Any, BinaryIO, TextIO
+
+from sepsiscast.errors import SepsiscastError
+from sepsiscast.records.text import LONGEST_LINE
+from sepsiscast.scoring.monitor import Monitor
+
+
+def serve(monitor: Monitor, lines: BinaryIO, answers: TextIO, patient_key: str = "patient") -> None:
+    number = 0
+    while line := lines.readline(LONGEST_LINE + 1):
+        number += 1
+        patient = None
+        try:
+            if len(line) > LONGEST_LINE and not line.endswith(b"\n"):
+                while (rest := lines.readline(LONGEST_LINE)) and not rest.endswith(b"\n"):
+                    pass
+                raise SepsiscastError(f"The line is longer than the limit of {LONGEST_LINE:,} characters.")
+            if line.isspace():
+                continue
+            message = _parse(line)
+            patient = _patient(message.pop(patient_key, None), patient_key)
+            answer = _answer(monitor, patient, message)
+        except SepsiscastError as error:
+            answer = {"patient": patient, "line": number, "error": str(error)}
+        answers.write(json.dumps(answer) + "\n")
+        answers.flush()
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    message = dict(pairs)
+    if len(message) < len(pairs):
+        raise ValueError("a name is given twice")
+    return message
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats)
+
+
+def _parse(line: bytes) -> dict[str, Any]:
+    try:
+        message = _DECODER.decode(line.decode("utf-8-sig"))
+    except (ValueError, RecursionError) as error:
+        raise SepsiscastError(f"The line is not valid JSON: {error}.") from error
+    if not isinstance(message, dict):
+        raise SepsiscastError('Expected an object, such as {"patient": "p1", "ICULOS": 3, "HR": 104}.')
+    return message
+
+
+def _patient(given: Any, key: str) -> str:
+    if type(given) not in (str, int):
+        raise SepsiscastError(f'The line needs "{key}", as text or a whole number.')
+    return str(given).strip()
+
+
+def _answer(monitor: Monitor, patient: str, message: dict[str, Any]) -> dict[str, Any]:
+    discharge = message.pop("discharge", False)
+    if discharge is not False:
+        if discharge is not True or message:
+            raise SepsiscastError('Send "discharge": true on a line with the patient and nothing else.')
+        monitor.discharge(patient)
+        return {"patient": patient, "discharged": True}
+    scored = monitor.update(patient, message)
+    answer = {"patient": patient, "ICULOS": scored.hour, "probability": scored.probability, "alarm": scored.alarm}
+    if scored.converted:
+        answer["converted"] = scored.converted
+    if scored.dropped:
+        answer["dropped"] = scored.dropped
+    return answer

@@ -1,0 +1,91 @@
+"""The training matrix: which hours go in, and their features, built a part at a time."""
+
+import functools
+from collections.abc import Iterator
+
+import lightgbm
+import numpy as np
+
+from sepsiscast.features import FeatureSet
+from sepsiscast.records.cohort import Cohort
+from sepsiscast.records.variables import WIDTH
+
+LARGEST_DENSE_BYTES = 1 << 30
+_PART_ROWS = 1 << 13
+
+
+def column_means(cohort: Cohort, stays: np.ndarray) -> np.ndarray:
+    """Shape (40,): the mean of each variable's measurements in these stays; 0 if there are none."""
+    sums, counts = (totals[stays].sum(axis=0) for totals in _totals(cohort))
+    return np.divide(sums, counts, out=np.zeros(WIDTH), where=counts > 0)
+
+
+@functools.lru_cache(maxsize=1)
+def _totals(cohort: Cohort) -> tuple[np.ndarray, np.ndarray]:
+    sums, counts = [], []
+    for part in cohort.parts(_PART_ROWS):
+        measured = ~np.isnan(part.values)
+        sums.append(np.add.reduceat(np.where(measured, part.values, 0), part.offsets[:-1]))
+        counts.append(np.add.reduceat(measured, part.offsets[:-1], dtype=int))
+    return np.concatenate(sums), np.concatenate(counts)
+
+
+def thin(cohort: Cohort, positive: np.ndarray, one_in: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """Shape (hours,): how many hours each stands for, and 0 for one left out.
+
+    Neighbouring hours are near copies, so negative ones are taken at even steps from a random start.
+    """
+    phase = random.integers(1 << 30, size=len(cohort))[cohort.stay_of_row]
+    return np.where(positive, 1, one_in * ((np.arange(len(positive)) + phase) % one_in == 0))
+
+
+class FeatureRows(lightgbm.Sequence):
+    """The features of the kept hours. LightGBM reads it in order, so one part is in memory at a time."""
+
+    def __init__(self, cohort: Cohort, kept: np.ndarray, features: FeatureSet, means: np.ndarray) -> None:
+        self._features, self._means = features, means
+        self._parts = list(cohort.parts(_PART_ROWS))
+        self._kept = np.split(kept, np.cumsum([len(part.values) for part in self._parts])[:-1])
+        self._firsts = np.cumsum([0, *map(np.count_nonzero, self._kept)])
+        self._part = functools.lru_cache(maxsize=1)(self._extract)
+
+    def __len__(self) -> int:
+        return int(self._firsts[-1])
+
+    def __getitem__(self, rows: int | slice | list[int]) -> np.ndarray:
+        if isinstance(rows, slice):
+            return np.concatenate(list(self._between(*rows.indices(len(self))[:2])))
+        if isinstance(rows, list):
+            return np.array([self[row] for row in rows])
+        return next(self._between(rows, rows + 1))[0].astype(np.float64)  # It samples bins from doubles.
+
+    def dense(self) -> np.ndarray:
+        matrix = np.empty((len(self), self._features.size), dtype=np.float32)
+        for index, first in enumerate(self._firsts[:-1]):
+            matrix[first : self._firsts[index + 1]] = self._extract(index)
+        return matrix
+
+    def _between(self, start: int, stop: int) -> Iterator[np.ndarray]:
+        index = int(np.searchsorted(self._firsts, start, "right")) - 1
+        while self._firsts[index] < stop:
+            first = self._firsts[index]
+            yield self._part(index)[max(start - first, 0) : stop - first]
+            index += 1
+
+    def _extract(self, index: int) -> np.ndarray:
+        part, kept = self._parts[index], self._kept[index]
+        needed = (part.per_stay(kept) > 0)[part.stay_of_row]
+        state = self._features.new_state()
+        return self._features.extract(self._means, state, part.values[needed], part.starts[needed], kept[needed])
+
+
+def add_noise(matrix: np.ndarray, shares: np.ndarray, random: np.random.Generator) -> None:
+    """Blur each feature, in place, by a share of its interquartile range.
+
+    A laboratory value stays the same for hours, so without noise a tree can use it to memorise a patient.
+    """
+    for column in np.flatnonzero(shares):
+        sample = matrix[:: len(matrix) // 10_000 + 1, column]
+        if len(sample := sample[~np.isnan(sample)]):
+            spread = np.ptp(np.quantile(sample, [0.25, 0.75])) * shares[column]
+            matrix[:, column] += random.standard_normal(len(matrix), dtype=np.float32) * np.float32(spread)
