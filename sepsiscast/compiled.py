@@ -89,6 +89,5 @@ def compiled(function: Function) -> Function:
 def kernel(function: Function) -> Function:
     """Compile a function that only compiled code calls. It may not allocate, which makes calls cheap."""
     return cast(
-        Function,
-        numba.njit(function, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False),
+        Function, numba.njit(function, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False)
     )

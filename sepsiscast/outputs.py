@@ -47,9 +47,9 @@ def staging(folder: Path, job: str) -> Iterator[Path]:
     try:
         yield stage
     finally:
-        shutil.rmtree(stage, ignore_errors=True)
-        with contextlib.suppress(OSError):  # A run that wrote nothing leaves no empty folder.
-            for path in made:
+        with contextlib.suppress(OSError):  # Moving it first stops any thread that is still writing there.
+            shutil.rmtree(stage.rename(stage.with_name(f"{stage.name}-{os.getpid()}")))
+            for path in made:  # A run that wrote nothing leaves no empty folder.
                 path.rmdir()
 
 

@@ -32,9 +32,7 @@ class Utility:
         if not self.early < self.optimal < self.late:
             raise SepsiscastError("The utility's times must rise: early < optimal < late.")
         if self.reward <= 0 or self.miss > 0 or self.false_alarm >= min(self.quiet, 0):
-            raise SepsiscastError(
-                "The utility needs reward > 0, miss <= 0, and false_alarm below both 0 and quiet."
-            )
+            raise SepsiscastError("The utility needs reward > 0, miss <= 0, and false_alarm below both 0 and quiet.")
 
     def of_alarm(self, after_onset: np.ndarray) -> np.ndarray:
         rising = self.reward * (after_onset - self.early) / (self.optimal - self.early)

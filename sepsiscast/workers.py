@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
-from sepsiscast.errors import SepsiscastError
+from sepsiscast.errors import SepsiscastError, require
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -54,6 +54,7 @@ class Workers:
             with joblib.parallel_config("threading", n_jobs=self.threads):
                 yield
             return
+        require("distributed", "cluster")
         from distributed import Client
 
         try:

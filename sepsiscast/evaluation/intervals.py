@@ -19,7 +19,7 @@ class Estimate(NamedTuple):
     high: float
 
     def __str__(self) -> str:
-        return f"{self.value:.3f} ({self.low:.3f} to {self.high:.3f})"
+        return "undefined" if np.isnan(self.value) else f"{self.value:.3f} ({self.low:.3f} to {self.high:.3f})"
 
 
 def estimate(value: float, resampled: np.ndarray) -> Estimate:
@@ -52,11 +52,6 @@ def ratio(numerators: np.ndarray, denominators: np.ndarray) -> Estimate:
 def utility_terms(cohort: Cohort, gamma: np.ndarray, alarms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each stay's gain, and its attainable gain. The ratio of their sums is the normalised utility."""
     return cohort.per_stay(gamma * alarms), cohort.per_stay(np.maximum(gamma, 0))
-
-
-def utility_gain(cohort: Cohort, gamma: np.ndarray, before: np.ndarray, after: np.ndarray) -> Estimate:
-    """The paired difference in utility between two sets of alarms."""
-    return ratio(*utility_terms(cohort, gamma, after.astype(int) - before))
 
 
 def area_estimates(cohort: Cohort, risks: np.ndarray) -> tuple[Estimate, Estimate]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.evaluation.metrics import Scores, official_scores
+from sepsiscast.records.cohort import Cohort
 from sepsiscast.records.columns import LABELS, PREDICTIONS
 from sepsiscast.records.declarations import Declarations
 from sepsiscast.records.labels import row_labels
@@ -30,14 +31,21 @@ class Listing(NamedTuple):
     given: np.ndarray
 
 
-def evaluate_sources(labels: Any, predictions: Any, declared: Declarations, utility: Utility, workers: Workers) -> Scores:
+def evaluate_sources(
+    labels: Any, predictions: Any, declared: Declarations, utility: Utility, workers: Workers
+) -> Scores:
     parts = list(read_stays(labels, LABELS, declared, workers))
     listing = _listing(labels, parts)
     truth = np.concatenate([row_labels(stays) for stays in parts])
-    return official_scores(truth, *read_predictions(predictions, listing, workers), listing.offsets, utility)
+    return official_scores(truth, *_read_predictions(predictions, listing, workers), listing.offsets, utility)
 
 
-def read_predictions(source: Any, wanted: Listing, workers: Workers) -> tuple[np.ndarray, np.ndarray]:
+def predictions_for(cohort: Cohort, source: Any, workers: Workers) -> tuple[np.ndarray, np.ndarray]:
+    listing = Listing("the data", cohort.ids.tolist(), cohort.offsets, cohort.hours, cohort.given)
+    return _read_predictions(source, listing, workers)
+
+
+def _read_predictions(source: Any, wanted: Listing, workers: Workers) -> tuple[np.ndarray, np.ndarray]:
     """The risks and alarms for the rows of `wanted`, in its order."""
     parts = list(read_stays(source, PREDICTIONS, Declarations(), workers))
     for stays in parts:
@@ -73,7 +81,7 @@ def _pair(wanted: Listing, found: Listing, is_lone_file: bool) -> np.ndarray:
         stay_of = {wanted.ids[0]: 0}
     is_escaped = any(patient not in stay_of for patient in wanted.ids)
     stays = np.array([stay_of.get(as_written(patient) if is_escaped else patient, -1) for patient in wanted.ids])
-    _refuse_unpaired([wanted.ids[stay] for stay in np.flatnonzero(stays < 0)], found.origin, "prediction")
+    _refuse_unpaired([wanted.ids[stay] for stay in np.flatnonzero(stays < 0).tolist()], found.origin, "prediction")
     spare = np.setdiff1d(np.arange(len(found.ids)), stays)
     _refuse_unpaired([found.ids[stay] for stay in spare], wanted.origin, "labels")
     if len(stays) != len(found.ids):

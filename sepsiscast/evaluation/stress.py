@@ -8,6 +8,7 @@ from sepsiscast.evaluation.intervals import Estimate, ratio, utility_terms
 from sepsiscast.evaluation.summary import Scored
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.records.variables import CLOCK
+from sepsiscast.workers import Workers
 
 LONG_STAY_ROWS = 60
 LONG_STAY_WEIGHT = 30
@@ -37,12 +38,14 @@ def stretched(cohort: Cohort) -> Cohort:
     return Cohort(values, np.arange(len(cohort) + 1) * STRETCHED_ROWS, cohort.ids, cohort.sites, cohort.onsets)
 
 
-def stretched_alarm_shares(cohort: Cohort, alarms_of: Callable[[Cohort], np.ndarray]) -> np.ndarray:
+def stretched_alarm_shares(cohort: Cohort, alarms_of: Callable[[Cohort], np.ndarray], workers: Workers) -> np.ndarray:
     """Shape (stays,): the share of stretched rows 61 to 120 that alarm; NaN where a stay does not qualify."""
     shares = np.full(len(cohort), np.nan)
     chosen = can_stretch(cohort)
     if chosen.any():
-        alarms = np.concatenate([alarms_of(stretched(part)) for part in cohort.pick(chosen).parts(1 << 15)])
+        parts = list(cohort.pick(chosen).parts(1 << 13))
+        answers = Workers(workers.jobs).map(lambda part: alarms_of(stretched(part)), parts, "Stretching", len(parts))
+        alarms = np.concatenate(list(answers))
         shares[chosen] = alarms.reshape(-1, STRETCHED_ROWS)[:, LONG_STAY_ROWS:].mean(axis=1)
     return shares
 

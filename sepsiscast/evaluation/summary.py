@@ -1,5 +1,6 @@
 """The headline figures of one set of predictions."""
 
+import functools
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -27,7 +28,7 @@ class Scored:
     alarms: np.ndarray
     utility: Utility
 
-    @property
+    @functools.cached_property
     def gamma(self) -> np.ndarray:
         return self.utility.gamma(self.cohort.after_onset)
 
@@ -44,3 +45,8 @@ class Scored:
             ratio(*utility_terms(self.cohort, self.gamma, self.alarms)),
             *area_estimates(self.cohort, self.risks),
         )
+
+
+def utility_gain(before: Scored, alarms: np.ndarray) -> Estimate:
+    """The paired difference in utility when these alarms replace those of `before`."""
+    return ratio(*utility_terms(before.cohort, before.gamma, alarms.astype(int) - before.alarms))

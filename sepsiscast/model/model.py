@@ -25,7 +25,7 @@ class Model:
     threshold: float = 0.5
     utility: Utility = field(default_factory=Utility)
     provenance: dict[str, Any] = field(default_factory=dict)
-    trained_on: bytes = b""  # The training stays' truncated digests, end to end.
+    trained_on: np.ndarray = field(default_factory=lambda: np.zeros(0, "<u8"))  # Truncated digests of stays.
 
     @functools.cached_property
     def forest(self) -> Forest:

@@ -59,7 +59,7 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
     members = {
         _MANIFEST: json.dumps(manifest, indent=1, allow_nan=False).encode(),
         **{f"booster-{index}.txt": text.encode() for index, text in enumerate(model.boosters)},
-        _STAYS: model.trained_on,
+        _STAYS: np.unique(model.trained_on).astype("<u8").tobytes(),
     }
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
@@ -109,8 +109,7 @@ def _unpack(archive: zipfile.ZipFile) -> Model:
         raise SepsiscastError("it is not a sepsiscast model file")
     if manifest["format_version"] > FORMAT_VERSION:
         raise SepsiscastError(
-            f"its format {manifest['format_version']} is newer than this release's {FORMAT_VERSION}. "
-            "Upgrade sepsiscast"
+            f"its format {manifest['format_version']} is newer than this release's {FORMAT_VERSION}. Upgrade sepsiscast"
         )
     boosters = tuple(read(f"booster-{index}.txt").decode() for index in range(len(manifest["boosters"])))
     if list(map(_digest, boosters)) != [booster["sha256"] for booster in manifest["boosters"]]:
@@ -124,9 +123,8 @@ def _unpack(archive: zipfile.ZipFile) -> Model:
 
 def _from_manifest(manifest: dict[str, Any], boosters: tuple[str, ...], trained_on: bytes) -> Model:
     stored = manifest["calibration"]
-    calibration = Calibration(
-        *_finite([stored["slope"], stored["intercept"]]), _finite(stored["hours"]), _finite(stored["terms"])
-    )
+    slope, intercept = _finite([stored["slope"], stored["intercept"]])
+    calibration = Calibration(slope, intercept, _finite(stored["hours"]), _finite(stored["terms"]))
     hours = calibration.hours
     if len(hours) != len(calibration.terms) or list(hours) != sorted(hours) or not 0 <= hours[-1] <= LAST_HOUR:
         raise ValueError("its stay-length term is malformed")
@@ -142,7 +140,7 @@ def _from_manifest(manifest: dict[str, Any], boosters: tuple[str, ...], trained_
         threshold=manifest["threshold"],
         utility=Utility(**manifest["utility"]),
         provenance=dict(manifest["provenance"]),
-        trained_on=trained_on,
+        trained_on=np.frombuffer(trained_on, "<u8"),
     )
 
 

@@ -2,8 +2,9 @@
 
 import functools
 import hashlib
+import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -20,6 +21,8 @@ class Cohort:
     sites: np.ndarray  # (stays,) of str
     onsets: np.ndarray  # (stays,) on the ICULOS clock; NaN for no sepsis, or where there are no labels.
     labelled: bool = True
+    given: np.ndarray = field(default_factory=lambda: np.zeros(0, int))  # (hours,) the order as written.
+    digests: np.ndarray = field(default_factory=lambda: np.zeros(0, "<u8"))  # Of whole records, once loaded.
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -27,6 +30,11 @@ class Cohort:
     @property
     def lengths(self) -> np.ndarray:
         return np.diff(self.offsets)
+
+    @property
+    def spans(self) -> np.ndarray:
+        """Each stay's hours from its first row to its last, skipped ones included."""
+        return self.hours[self.offsets[1:] - 1] - self.hours[self.offsets[:-1]] + 1
 
     @functools.cached_property
     def stay_of_row(self) -> np.ndarray:
@@ -59,6 +67,16 @@ class Cohort:
     def site_names(self) -> list[str]:
         return list(dict.fromkeys(self.sites))
 
+    @functools.cached_property
+    def totals(self) -> tuple[np.ndarray, np.ndarray]:
+        """Both of shape (stays, 40): the sum of each variable's measurements, and their number."""
+        sums, counts = [], []
+        for part in self.parts(1 << 13):
+            measured = ~np.isnan(part.values)
+            sums.append(np.add.reduceat(np.where(measured, part.values, 0), part.offsets[:-1]))
+            counts.append(np.add.reduceat(measured, part.offsets[:-1], dtype=int))
+        return np.concatenate(sums), np.concatenate(counts)
+
     def per_stay(self, amounts: np.ndarray) -> np.ndarray:
         """Sum a quantity of shape (hours,) within each stay."""
         return np.bincount(self.stay_of_row, amounts, len(self))
@@ -70,7 +88,9 @@ class Cohort:
         lengths = self.per_stay(rows).astype(int)
         kept = lengths > 0
         offsets = np.append(0, np.cumsum(lengths[kept]))
-        return Cohort(self.values[rows], offsets, self.ids[kept], self.sites[kept], self.onsets[kept], self.labelled)
+        of_stays = self.ids[kept], self.sites[kept], self.onsets[kept]
+        digests = self.digests[kept] if len(self.digests) else self.digests
+        return Cohort(self.values[rows], offsets, *of_stays, self.labelled, digests=digests)
 
     def pick(self, stays: np.ndarray) -> "Cohort":
         """The stays that a mask picks."""
@@ -83,27 +103,28 @@ class Cohort:
     def parts(self, rows_each: int) -> Iterator["Cohort"]:
         """Consecutive runs of whole stays, of about this many rows each, sharing this cohort's memory."""
         cuts = np.unique(np.searchsorted(self.offsets, [*range(0, len(self.values), rows_each), len(self.values)]))
-        for first, end in zip(cuts[:-1], cuts[1:], strict=True):
+        for first, end in itertools.pairwise(cuts):
             offsets = self.offsets[first : end + 1]
             stays = slice(first, end)
             values = self.values[offsets[0] : offsets[-1]]
             yield Cohort(values, offsets - offsets[0], self.ids[stays], self.sites[stays], self.onsets[stays])
 
-    @functools.cached_property
-    def digests(self) -> list[bytes]:
-        """A truncated hash of each stay's values, the same whatever format or name it came under."""
-        digests = []
-        for part in self.parts(1 << 15):
-            values = part.values.astype("<f4") + np.float32(0)  # Adding zero makes -0.0 and 0.0 one value.
-            values[np.isnan(values)] = np.inf  # NaN has many bit patterns.
-            for start, end in zip(part.offsets[:-1], part.offsets[1:], strict=True):
-                digests.append(hashlib.sha256(values[start:end].data).digest()[:DIGEST_BYTES])
-        return digests
+
+def stay_digests(cohort: Cohort) -> np.ndarray:
+    """Shape (stays,): a truncated hash of each stay's values, whatever format or name they came under."""
+    digests = []
+    for part in cohort.parts(1 << 15):
+        values = part.values.astype("<f4") + np.float32(0)  # Adding zero makes -0.0 and 0.0 one value.
+        values[np.isnan(values)] = np.inf  # NaN has many bit patterns.
+        for start, end in itertools.pairwise(part.offsets):
+            digests.append(int.from_bytes(hashlib.sha256(values[start:end].data).digest()[:DIGEST_BYTES]))
+    return np.array(digests, dtype="<u8")
 
 
 def concatenate(cohorts: Sequence[Cohort]) -> Cohort:
     if len(cohorts) == 1:
         return cohorts[0]
+    firsts = np.cumsum([0, *(len(cohort.values) for cohort in cohorts)])
     return Cohort(
         np.concatenate([cohort.values for cohort in cohorts]),
         np.append(0, np.cumsum(np.concatenate([cohort.lengths for cohort in cohorts]))),
@@ -111,4 +132,5 @@ def concatenate(cohorts: Sequence[Cohort]) -> Cohort:
         np.concatenate([cohort.sites for cohort in cohorts]),
         np.concatenate([cohort.onsets for cohort in cohorts]),
         all(cohort.labelled for cohort in cohorts),
+        np.concatenate([cohort.given + first for cohort, first in zip(cohorts, firsts, strict=False)]),
     )

@@ -79,9 +79,7 @@ def match_columns(header: Sequence[str], schema: Schema, declared: Declarations)
     return columns
 
 
-def _positions(
-    header: Sequence[str], declared: Declarations, chosen: str | None, usual: list[str]
-) -> tuple[int, ...]:
+def _positions(header: Sequence[str], declared: Declarations, chosen: str | None, usual: list[str]) -> tuple[int, ...]:
     wanted = [plain(chosen)] if chosen else usual
     positions = tuple(
         position for position, name in enumerate(header) if plain(name) in wanted and not declared.ignores(name)

@@ -61,4 +61,4 @@ def to_cohort(stays: Stays, declared: Declarations) -> tuple[Cohort, Tally]:
     labelled = has_labels(stays)
     onsets = onsets_of(stays) if labelled else np.full(len(stays.ids), np.nan)
     ids, sites = np.array(stays.ids, dtype=object), np.array(stays.sites, dtype=object)
-    return Cohort(values, stays.offsets, ids, sites, onsets, labelled), tally
+    return Cohort(values, stays.offsets, ids, sites, onsets, labelled, stays.given), tally

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.records.cohort import Cohort, concatenate
-from sepsiscast.records.columns import RECORDS_WITH_LABELS, Schema
+from sepsiscast.records.cohort import Cohort, concatenate, stay_digests
+from sepsiscast.records.columns import RECORDS, RECORDS_WITH_LABELS, Schema
 from sepsiscast.records.declarations import Declarations
 from sepsiscast.records.intake import Tally, to_cohort
 from sepsiscast.records.sources import origin_of, read_stays
@@ -20,27 +20,37 @@ from sepsiscast.workers import Workers
 _VALUES_THAT_IDENTIFY = 20  # Two patients can share a few values; they do not share twenty.
 
 
-def load_source(source: Any, schema: Schema, declared: Declarations, workers: Workers) -> tuple[Cohort, np.ndarray]:
-    """The cohort, and each of its rows' position in the order given."""
-    cohorts, given, tally = [], [], Tally()
+def load_source(source: Any, schema: Schema, declared: Declarations, workers: Workers) -> Cohort:
+    cohorts, tally = [], Tally()
     unlabelled = None
     for stays in read_stays(source, schema, declared, workers):
         cohort, part_tally = to_cohort(stays, declared)
-        given.append(stays.given + tally.hours)
         tally.add(part_tally)
         cohorts.append(cohort)
         unlabelled = unlabelled or (None if cohort.labelled else stays.describe(0))
     if unlabelled and any(cohort.labelled for cohort in cohorts):
         raise SepsiscastError(f"{unlabelled} has no labels, while other records have.")
     tally.conclude(origin_of(source), declared)
-    return concatenate(cohorts), np.concatenate(given)
+    return concatenate(cohorts)
+
+
+def load_patient(source: Any, patient: str | None, declared: Declarations) -> Cohort:
+    """One stay: the only one in `source`, or the one named."""
+    cohort = load_source(source, RECORDS, declared, Workers())
+    if patient is None and len(cohort) > 1:
+        raise SepsiscastError(f"{origin_of(source)} holds {len(cohort):,} patients. Choose one with --patient.")
+    if patient is not None and patient not in cohort.ids:
+        raise SepsiscastError(f"{origin_of(source)} has no patient {patient!r}. Its first is {cohort.ids[0]!r}.")
+    return cohort if patient is None else cohort.pick(cohort.ids == patient)
 
 
 def load_cohort(sources: Sequence[Any], declared: Declarations, workers: Workers, *, need_labels: bool) -> Cohort:
     """Every source as one cohort. Each source is a site, unless it has a site column."""
+    if not sources:
+        raise SepsiscastError("No data was given.")
     cohorts: list[Cohort] = []
     for number, source in enumerate(sources):
-        cohort, _ = load_source(source, RECORDS_WITH_LABELS, declared, workers)
+        cohort = load_source(source, RECORDS_WITH_LABELS, declared, workers)
         if not cohort.labelled and (need_labels or any(other.labelled for other in cohorts)):
             raise SepsiscastError(f"{origin_of(source)} has no labels: add a {LABEL} or a {ONSET} column.")
         if cohort.labelled and any(not other.labelled for other in cohorts):
@@ -51,6 +61,7 @@ def load_cohort(sources: Sequence[Any], declared: Declarations, workers: Workers
             cohort = replace(cohort, sites=np.full(len(cohort), origin_of(source), dtype=object))
         cohorts.append(cohort)
     cohort = concatenate(cohorts)
+    cohort = replace(cohort, digests=stay_digests(cohort))
     _refuse_repeats(cohort)
     return cohort
 
@@ -64,7 +75,7 @@ def _is_named_after(site: str, source: Any, earlier: list[Cohort]) -> bool:
 def _refuse_repeats(cohort: Cohort) -> None:
     """A patient on both sides of a split would flatter every figure."""
     by_name = list(zip(cohort.sites, cohort.ids, strict=True))
-    for keys in (by_name, cohort.digests):
+    for keys in (by_name, cohort.digests.tolist()):
         stays_of = collections.defaultdict(list)
         for stay, key in enumerate(keys):
             stays_of[key].append(stay)

@@ -48,9 +48,7 @@ class Stays:
             self.refuse(row, column, cause.replace("{}", f"{self.column(column)[row]:g}"))
 
 
-def stays_of_table(
-    rows: Rows, columns: Columns, origin: str, name: str, place_word: str
-) -> Stays:
+def stays_of_table(rows: Rows, columns: Columns, origin: str, name: str, place_word: str) -> Stays:
     """Group a table's rows by its patient column. Without one they are a single stay, called `name`."""
     count = len(rows.places)
     ids, codes = [name], np.zeros(count, dtype=int)

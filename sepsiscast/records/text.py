@@ -7,7 +7,7 @@ import io
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import Any, NamedTuple, TextIO
 
 import numpy as np
 
@@ -59,7 +59,7 @@ def read_header(stream: TextIO, schema: Schema, declared: Declarations) -> tuple
 @functools.lru_cache(maxsize=64)
 def _as_header(line: str, schema: Schema, declared: Declarations) -> tuple[int, Layout | RecordError]:
     """How much a line is like a header, and its layout or why it has none."""
-    splits = {separator: next(_reader([line], separator), []) for separator in _SEPARATORS}
+    splits: dict[str, list[str]] = {separator: next(_reader([line], separator), []) for separator in _SEPARATORS}
     known = {separator: sum(bool(declared.meaning(cell)) for cell in cells) for separator, cells in splits.items()}
     # Spaces separate only where nothing else does: "Temp C|HR bpm" has two columns.
     candidates = [separator for separator in _SEPARATORS[:-1] if len(splits[separator]) > 1] or [" ", "|"]
@@ -71,7 +71,7 @@ def _as_header(line: str, schema: Schema, declared: Declarations) -> tuple[int, 
         return sum(bool(declared.meaning(word) or lookalike(word, SYNONYMS)) for word in words), error
 
 
-def _reader(lines: Sequence[str] | TextIO, separator: str) -> "csv._reader":
+def _reader(lines: Sequence[str] | TextIO, separator: str) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 

@@ -1,9 +1,11 @@
 """Scoring a cohort in memory."""
 
 import functools
+from collections.abc import Iterator
 
 import numpy as np
 
+from sepsiscast.features import FeatureSet
 from sepsiscast.model.model import Model
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.workers import Workers
@@ -12,17 +14,18 @@ _BLOCK_VALUES = 1 << 17  # A block of features stays in the processor's cache.
 _ROWS_A_TASK = 1 << 15
 
 
+def feature_blocks(features: FeatureSet, means: np.ndarray, cohort: Cohort) -> Iterator[np.ndarray]:
+    """Every hour's features, a few hundred rows at a time."""
+    state = features.new_state()
+    step = max(_BLOCK_VALUES // features.size, 16)
+    for first in range(0, len(cohort.values), step):
+        rows = slice(first, first + step)
+        yield features.extract(means, state, cohort.values[rows], cohort.starts[rows])
+
+
 def tree_scores(model: Model, cohort: Cohort) -> np.ndarray:
     """Shape (hours,): the ensemble's raw score, before the stay-length term and calibration."""
-    state = model.features.new_state()
-    step = max(_BLOCK_VALUES // model.features.size, 16)
-    blocks = (slice(first, first + step) for first in range(0, len(cohort.values), step))
-    return np.concatenate(
-        [
-            model.forest.predict(model.features.extract(model.means, state, cohort.values[rows], cohort.starts[rows]))
-            for rows in blocks
-        ]
-    )
+    return np.concatenate(list(map(model.forest.predict, feature_blocks(model.features, model.means, cohort))))
 
 
 def tree_scores_in_parallel(model: Model, cohort: Cohort, workers: Workers) -> np.ndarray:

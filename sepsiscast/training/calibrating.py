@@ -1,5 +1,6 @@
 """Fitting the stay-length term, the calibration and the threshold to scores that the trees never saw."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -22,19 +23,31 @@ def calibrate(model: Model, recipe: Recipe, cohort: Cohort, stays: np.ndarray, s
     rows = stays[cohort.stay_of_row]
     scores, hours, labels = scores[rows], cohort.hours[rows], cohort.labels[rows]
     gamma = recipe.utility.gamma(cohort.after_onset[rows])
-    calibration, counts = Calibration(), np.ones(len(scores))
-    if recipe.correction is not None:
-        cutoff = cutoff_of(cohort, stays)
-        calibration = _stay_term(scores, hours, gamma, cutoff, recipe.correction)
-        # The population that the corrected term describes has this many more hours with nothing wrong.
-        counts = np.where(gamma > 0, 1, np.exp(recipe.correction * cutoff.at(hours)))
+    cutoff, correction = cutoff_of(cohort, stays), recipe.correction or 0.0
+    calibration = _stay_term(scores, hours, gamma, cutoff, correction)
+    # The population that the corrected term describes has this many more hours with nothing wrong.
+    counts = np.where(gamma > 0, 1, np.exp(correction * cutoff.at(hours)))
     slope, intercept = _platt(scores + calibration.stay_term(hours), labels, counts)
     calibration = replace(calibration, slope=slope, intercept=intercept)
     threshold = steady_threshold(calibration.risk(scores, hours), gamma * counts)
     return replace(model, calibration=calibration, threshold=printable_threshold(threshold))
 
 
-def _stay_term(scores: np.ndarray, hours: np.ndarray, gamma: np.ndarray, cutoff: Cutoff, correction: float) -> Calibration:
+def rescale_risk(model: Model, cohort: Cohort, stays: np.ndarray, scores: np.ndarray) -> Model:
+    """Refit the calibration alone, and move the threshold with it so that the same hours alarm."""
+    rows, old = stays[cohort.stay_of_row], model.calibration
+    slope, intercept = _platt(
+        scores[rows] + old.stay_term(cohort.hours[rows]), cohort.labels[rows], np.ones(rows.sum())
+    )
+    at_threshold = (math.log(model.threshold / (1 - model.threshold)) - old.intercept) / old.slope
+    threshold = Calibration(slope, intercept).risk(np.array([at_threshold]), np.array([0]))[0]
+    calibration = replace(old, slope=slope, intercept=intercept)
+    return replace(model, calibration=calibration, threshold=printable_threshold(threshold))
+
+
+def _stay_term(
+    scores: np.ndarray, hours: np.ndarray, gamma: np.ndarray, cutoff: Cutoff, correction: float
+) -> Calibration:
     """What the hour of stay adds to the trees' log odds, less a share of what the cut-off put there."""
     scores, hours, positive, weights = _pooled(scores, np.minimum(hours, int(_KNOTS[-1])), *labels_and_weights(gamma))
     hats = np.column_stack([np.interp(hours, _KNOTS, unit) for unit in np.eye(len(_KNOTS))])

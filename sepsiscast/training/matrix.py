@@ -1,14 +1,13 @@
 """The training matrix: which hours go in, and their features, built a part at a time."""
 
-import functools
 from collections.abc import Iterator
 
 import lightgbm
 import numpy as np
 
-from sepsiscast.features import FeatureSet
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.records.variables import WIDTH
+from sepsiscast.training.recipes import Recipe
 
 LARGEST_DENSE_BYTES = 1 << 30
 _PART_ROWS = 1 << 13
@@ -16,18 +15,8 @@ _PART_ROWS = 1 << 13
 
 def column_means(cohort: Cohort, stays: np.ndarray) -> np.ndarray:
     """Shape (40,): the mean of each variable's measurements in these stays; 0 if there are none."""
-    sums, counts = (totals[stays].sum(axis=0) for totals in _totals(cohort))
+    sums, counts = (totals[stays].sum(axis=0) for totals in cohort.totals)
     return np.divide(sums, counts, out=np.zeros(WIDTH), where=counts > 0)
-
-
-@functools.lru_cache(maxsize=1)
-def _totals(cohort: Cohort) -> tuple[np.ndarray, np.ndarray]:
-    sums, counts = [], []
-    for part in cohort.parts(_PART_ROWS):
-        measured = ~np.isnan(part.values)
-        sums.append(np.add.reduceat(np.where(measured, part.values, 0), part.offsets[:-1]))
-        counts.append(np.add.reduceat(measured, part.offsets[:-1], dtype=int))
-    return np.concatenate(sums), np.concatenate(counts)
 
 
 def thin(cohort: Cohort, positive: np.ndarray, one_in: np.ndarray, random: np.random.Generator) -> np.ndarray:
@@ -42,12 +31,19 @@ def thin(cohort: Cohort, positive: np.ndarray, one_in: np.ndarray, random: np.ra
 class FeatureRows(lightgbm.Sequence):
     """The features of the kept hours. LightGBM reads it in order, so one part is in memory at a time."""
 
-    def __init__(self, cohort: Cohort, kept: np.ndarray, features: FeatureSet, means: np.ndarray) -> None:
-        self._features, self._means = features, means
+    def __init__(self, cohort: Cohort, kept: np.ndarray, recipe: Recipe, means: np.ndarray, seed: int) -> None:
+        self._features, self._means, self._seed = recipe.features, means, seed
+        self._hidden = np.flatnonzero([feature.group in recipe.without for feature in recipe.features.described])
         self._parts = list(cohort.parts(_PART_ROWS))
         self._kept = np.split(kept, np.cumsum([len(part.values) for part in self._parts])[:-1])
         self._firsts = np.cumsum([0, *map(np.count_nonzero, self._kept)])
-        self._part = functools.lru_cache(maxsize=1)(self._extract)
+        self._last: tuple[int, np.ndarray] | None = None
+        self._noise = np.array([recipe.noise.get(feature.group, 0) for feature in recipe.features.described], "f4")
+        self._noise[self._hidden] = 0
+        if self._noise.any():
+            filled = np.flatnonzero(np.diff(self._firsts))
+            sample = np.concatenate([self._exact(index) for index in filled[:: len(filled) // 12 + 1]])
+            self._noise *= np.ptp(np.quantile(np.nan_to_num(sample), [0.25, 0.75], axis=0), axis=0)
 
     def __len__(self) -> int:
         return int(self._firsts[-1])
@@ -62,7 +58,7 @@ class FeatureRows(lightgbm.Sequence):
     def dense(self) -> np.ndarray:
         matrix = np.empty((len(self), self._features.size), dtype=np.float32)
         for index, first in enumerate(self._firsts[:-1]):
-            matrix[first : self._firsts[index + 1]] = self._extract(index)
+            matrix[first : self._firsts[index + 1]] = self._part(index)
         return matrix
 
     def _between(self, start: int, stop: int) -> Iterator[np.ndarray]:
@@ -72,20 +68,18 @@ class FeatureRows(lightgbm.Sequence):
             yield self._part(index)[max(start - first, 0) : stop - first]
             index += 1
 
-    def _extract(self, index: int) -> np.ndarray:
+    def _part(self, index: int) -> np.ndarray:
+        """A laboratory value stays the same for hours, so without noise a tree can use it to memorise a patient."""
+        if self._last is None or self._last[0] != index:
+            matrix, blurred = self._exact(index), np.flatnonzero(self._noise)
+            draws = np.random.default_rng([self._seed, index]).standard_normal((len(matrix), len(blurred)), "f4")
+            matrix[:, blurred] += draws * self._noise[blurred]
+            matrix[:, self._hidden] = 0  # LightGBM passes over a constant column.
+            self._last = index, matrix
+        return self._last[1]
+
+    def _exact(self, index: int) -> np.ndarray:
         part, kept = self._parts[index], self._kept[index]
         needed = (part.per_stay(kept) > 0)[part.stay_of_row]
         state = self._features.new_state()
         return self._features.extract(self._means, state, part.values[needed], part.starts[needed], kept[needed])
-
-
-def add_noise(matrix: np.ndarray, shares: np.ndarray, random: np.random.Generator) -> None:
-    """Blur each feature, in place, by a share of its interquartile range.
-
-    A laboratory value stays the same for hours, so without noise a tree can use it to memorise a patient.
-    """
-    for column in np.flatnonzero(shares):
-        sample = matrix[:: len(matrix) // 10_000 + 1, column]
-        if len(sample := sample[~np.isnan(sample)]):
-            spread = np.ptp(np.quantile(sample, [0.25, 0.75])) * shares[column]
-            matrix[:, column] += random.standard_normal(len(matrix), dtype=np.float32) * np.float32(spread)

@@ -1,0 +1,6 @@
+"""Score a folder of records: python driver.py IN OUT [--model NAME_OR_PATH]"""
+
+from sepsiscast.cli import run
+
+if __name__ == "__main__":
+    run("predict")

@@ -1,0 +1,3 @@
+from sepsiscast.cli import run
+
+run()

@@ -1,0 +1,17 @@
+import argparse
+import json
+from dataclasses import asdict
+
+from sepsiscast.cli.options import model_of
+
+
+def run(options: argparse.Namespace) -> None:
+    model = model_of(options)
+    facts = {
+        "name": model.name,
+        "trees": sum(text.count("\nTree=") for text in model.boosters),
+        "features": model.features.size,
+        "threshold": model.threshold,
+        "utility": asdict(model.utility),
+    }
+    print(json.dumps(facts | {key: value for key, value in model.provenance.items() if key != "profile"}, indent=2))

@@ -1,0 +1,95 @@
+"""The numbers behind the paper's five figures, and behind the calibration plot."""
+
+from typing import Any
+
+import numpy as np
+
+from sepsiscast.evaluation.alarms import lead_times
+from sepsiscast.evaluation.metrics import areas
+from sepsiscast.evaluation.summary import Scored
+from sepsiscast.utility import sweep
+
+HOURS_EARLIER = 15
+_HOURS_SHOWN = np.arange(-48, 4)
+_POINTS = 100
+_BINS = 24
+_CALIBRATION_QUANTILES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98)
+
+
+def _means(groups: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
+    sizes = np.bincount(groups, minlength=count)
+    return np.divide(np.bincount(groups, values, count), sizes, out=np.full(count, np.nan), where=sizes > 0)
+
+
+def score_over_time(scored: Scored) -> dict[str, Any]:
+    """Figure 1. Time runs to the onset or, for a non-septic patient, to the record's end."""
+    cohort = scored.cohort
+    zero = np.where(cohort.septic, np.ceil(cohort.onsets), cohort.hours[cohort.offsets[1:] - 1]).astype(int)
+    place = cohort.hours - zero[cohort.stay_of_row] - _HOURS_SHOWN[0]
+    shown, septic = (place >= 0) & (place < len(_HOURS_SHOWN)), cohort.septic[cohort.stay_of_row]
+    groups = {"septic": shown & septic, "non_septic": shown & ~septic}
+    means = {name: _means(place[rows], scored.risks[rows], len(_HOURS_SHOWN)) for name, rows in groups.items()}
+    return {"hours": _HOURS_SHOWN, **means}
+
+
+def operating_points(scored: Scored) -> dict[str, Any]:
+    """Figures 2 and 4: patient-level rates, utility and detection time as the threshold falls."""
+    cohort, septic = scored.cohort, scored.cohort.septic
+    peaks = np.maximum.reduceat(scored.risks, cohort.offsets[:-1])
+    levels, gains = sweep(scored.risks, scored.gamma)
+    best = levels[gains.argmax()]
+    thresholds = np.unique([best, levels[-1], *np.quantile(peaks, np.linspace(0, 1, _POINTS), method="lower")])[::-1]
+    cases = scored.pick(septic)
+    leads = [lead_times(cases.cohort, cases.risks >= threshold) for threshold in thresholds]
+    return {
+        "threshold": thresholds,
+        "false_positive_rate": (peaks[~septic] >= thresholds[:, None]).mean(axis=1),
+        "sensitivity": (peaks[septic] >= thresholds[:, None]).mean(axis=1),
+        "utility": gains[np.searchsorted(-levels, -thresholds)] / scored.gamma[scored.gamma > 0].sum(),
+        "median_lead_hours": [np.median(lead) if len(lead) else np.nan for lead in leads],
+        "best": int(np.argmax(thresholds == best)),
+        "patient_auroc": areas(septic, peaks)[0],
+    }
+
+
+def _score_at(scored: Scored, after_onset: int) -> np.ndarray:
+    """Shape (stays,): the score that many hours after onset; NaN where there is no such row."""
+    rows = np.floor(scored.cohort.after_onset) == after_onset
+    scores = np.full(len(scored.cohort), np.nan)
+    scores[scored.cohort.stay_of_row[rows]] = scored.risks[rows]
+    return scores
+
+
+def scores_at_onset(scored: Scored) -> dict[str, Any]:
+    """Figure 3: at onset, against one random hour from as many non-septic patients."""
+    cohort, random = scored.cohort, np.random.default_rng(0)
+    at_onset = _score_at(scored, 0)
+    at_onset = at_onset[~np.isnan(at_onset)]
+    others = random.permutation(np.flatnonzero(~cohort.septic))[: len(at_onset)]
+    at_random = scored.risks[cohort.offsets[others] + random.integers(cohort.lengths[others])]
+    edges = np.histogram_bin_edges(np.append(at_onset, at_random), _BINS)
+    return {"edges": edges, "septic": np.histogram(at_onset, edges)[0], "non_septic": np.histogram(at_random, edges)[0]}
+
+
+def rise_before_onset(scored: Scored) -> dict[str, Any]:
+    """Figure 5: the score at onset minus the score 15 hours before."""
+    rises = _score_at(scored, 0) - _score_at(scored, -HOURS_EARLIER)
+    rises = rises[~np.isnan(rises)]
+    reach = np.abs(rises).max(initial=1e-6)
+    counts, edges = np.histogram(rises, _BINS, (-reach, reach))
+    return {"edges": edges, "counts": counts, "patients": len(rises), "higher_earlier": int((rises < 0).sum())}
+
+
+def calibration_curve(scored: Scored) -> dict[str, Any]:
+    """Mean risk against the share of hours labelled 1, in bins that narrow towards the highest risks."""
+    labels = scored.cohort.labels
+    bins = np.searchsorted(np.quantile(scored.risks, _CALIBRATION_QUANTILES), scored.risks)
+    used = np.flatnonzero(np.bincount(bins))
+    return {
+        "predicted": _means(bins, scored.risks, used[-1] + 1)[used],
+        "observed": _means(bins, labels, used[-1] + 1)[used],
+        "hours": np.bincount(bins)[used],
+        "mean_risk": scored.risks.mean(),
+        "prevalence": labels.mean(),
+        "brier": ((scored.risks - labels) ** 2).mean(),
+    }

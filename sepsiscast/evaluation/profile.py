@@ -1,0 +1,30 @@
+"""A cohort in aggregate, for telling how one hospital's data differs from another's."""
+
+from typing import Any
+
+import numpy as np
+
+from sepsiscast.evaluation.stress import LONG_STAY_ROWS
+from sepsiscast.records.cohort import Cohort
+from sepsiscast.records.variables import CLOCK, NAMES
+
+_FEWEST_STAYS = 10  # A quartile of fewer patients is too near to being someone's value.
+
+
+def profile(cohort: Cohort) -> dict[str, Any]:
+    """Each variable's quartiles and measurements a day, and the lengths of stay."""
+    _, counts = cohort.totals
+    variables = {}
+    for column, name in enumerate(NAMES[:CLOCK]):
+        values = cohort.values[:, column]
+        enough = np.count_nonzero(counts[:, column]) >= _FEWEST_STAYS
+        variables[name] = {
+            "quartiles": _quartiles(values[~np.isnan(values)]) if enough else None,
+            "per_day": round(24 * float(counts[:, column].sum()) / int(cohort.spans.sum()), 3),
+        }
+    long_share = float((cohort.spans > LONG_STAY_ROWS).mean())
+    return {"variables": variables, "stay_hours": _quartiles(cohort.spans), "long_stay_share": round(long_share, 4)}
+
+
+def _quartiles(values: np.ndarray) -> list[float]:
+    return np.quantile(values, [0.25, 0.5, 0.75]).round(3).tolist()

@@ -1,0 +1,1 @@
+"""Reasons for one patient's risk."""

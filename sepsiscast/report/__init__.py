@@ -1,0 +1,1 @@
+"""Figures, and the validation report as one HTML page. It needs the extra `report`."""

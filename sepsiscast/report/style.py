@@ -1,0 +1,40 @@
+"""What all figures share: colours that colour-blind readers can tell apart (Okabe and Ito's), and saving."""
+
+import io
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+BLUE, ORANGE, GREEN, GREY = "#0072B2", "#D55E00", "#009E73", "#555555"
+MAKER = "sepsiscast"
+
+
+def dress(axes: Axes, x: str, y: str) -> Axes:
+    axes.set(xlabel=x, ylabel=y)
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.grid(alpha=0.25)
+    axes.set_axisbelow(True)
+    return axes
+
+
+def new_axes(x: str, y: str) -> tuple[Figure, Axes]:
+    figure = Figure(figsize=(4.8, 3.6), layout="constrained")
+    return figure, dress(figure.subplots(), x, y)
+
+
+def legend_above(figure: Figure) -> Figure:
+    """Outside the axes, where it cannot cover the data."""
+    figure.legend(loc="outside upper center", ncols=2, frameon=False)
+    return figure
+
+
+def to_svg(figure: Figure) -> bytes:
+    with matplotlib.rc_context({"svg.hashsalt": MAKER}):
+        figure.savefig(buffer := io.BytesIO(), format="svg", metadata={"Date": None, "Creator": MAKER})
+    return buffer.getvalue()
+
+
+def to_png(figure: Figure) -> bytes:
+    figure.savefig(buffer := io.BytesIO(), format="png", dpi=130, metadata={"Software": MAKER})
+    return buffer.getvalue()

@@ -1,0 +1,138 @@
+"""Cross-validation by patient, in which nothing about a fold's model comes from that fold."""
+
+import functools
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from sepsiscast.errors import SepsiscastError
+from sepsiscast.evaluation.intervals import utility_terms
+from sepsiscast.evaluation.stress import stretched_alarm_shares
+from sepsiscast.evaluation.summary import Scored
+from sepsiscast.model.calibration import printable_threshold
+from sepsiscast.model.model import Model
+from sepsiscast.records.cohort import Cohort
+from sepsiscast.scoring.batch import score_cohort, tree_scores_in_parallel
+from sepsiscast.training.calibrating import calibrate
+from sepsiscast.training.fitting import Fit, Trainer
+from sepsiscast.training.folds import FOLDS, draw_folds
+from sepsiscast.training.recipes import Recipe
+from sepsiscast.utility import best_threshold
+from sepsiscast.workers import Workers
+
+_PAIRS = list(itertools.combinations(range(FOLDS), 2))
+
+
+@dataclass(frozen=True)
+class FoldFits:
+    folds: np.ndarray  # (stays,) each stay's fold; -1 for a stay that takes no part.
+    singles: list[Fit]  # Each without one fold.
+    pairs: dict[tuple[int, int], Fit]  # Each without two, for the out-of-fold scores within a training set.
+    whole: Fit | None
+
+    def out_of_fold(self, cohort: Cohort, without: int | None = None) -> np.ndarray:
+        """Raw scores from trees that saw neither the hour's own fold nor the fold `without`."""
+        scores, fold_of_row = np.full(len(cohort.values), np.nan), self.folds[cohort.stay_of_row]
+        for fold in set(range(FOLDS)) - {without}:
+            fit = self.singles[fold] if without is None else self.pairs[min(fold, without), max(fold, without)]
+            np.copyto(scores, fit.scores, where=fold_of_row == fold)
+        return scores
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Each stay scored by `models[folds[stay]]`, which never saw it."""
+
+    scored: Scored
+    folds: np.ndarray
+    models: Sequence[Model]
+
+    @property
+    def fold_utilities(self) -> list[float]:
+        gain, attainable = utility_terms(self.scored.cohort, self.scored.gamma, self.scored.alarms)
+        with np.errstate(invalid="ignore", divide="ignore"):
+            return (np.bincount(self.folds, gain) / np.bincount(self.folds, attainable)).tolist()
+
+    @property
+    def mean_threshold(self) -> float:
+        return float(np.mean([model.threshold for model in self.models]))
+
+    def stretched_shares(self, workers: Workers) -> np.ndarray:
+        cohort, shares = self.scored.cohort, np.full(len(self.folds), np.nan)
+        for fold, model in enumerate(self.models):
+            alarms_of = functools.partial(_alarms, model)
+            shares[self.folds == fold] = stretched_alarm_shares(cohort.pick(self.folds == fold), alarms_of, workers)
+        return shares
+
+
+def _alarms(model: Model, cohort: Cohort) -> np.ndarray:
+    return score_cohort(model, cohort)[1]
+
+
+def fit_folds(trainer: Trainer, stays: np.ndarray | None = None, *, nested: bool, whole: bool) -> FoldFits:
+    """Fit without each fold; if `nested`, without each pair of folds too; if `whole`, on all of `stays`."""
+    cohort, recipe = trainer.cohort, trainer.recipe
+    stays = np.ones(len(cohort), dtype=bool) if stays is None else stays
+    folds = draw_folds(cohort, stays, recipe.utility, trainer.seed)
+    left_out: list[tuple[int, ...]] = [(fold,) for fold in range(FOLDS)]
+    if recipe.is_calibrated:
+        left_out = [()] * whole + left_out + [*_PAIRS] * nested
+    fits = dict(zip(left_out, trainer.fit_each([stays & ~np.isin(folds, out) for out in left_out]), strict=True))
+    pairs = {pair: fits[pair] for pair in _PAIRS if pair in fits}
+    return FoldFits(folds, [fits[fold,] for fold in range(FOLDS)], pairs, fits.get(()))
+
+
+def fold_model(fits: FoldFits, fold: int, recipe: Recipe, cohort: Cohort) -> Model:
+    """A fold's trees, with a threshold that comes from its training folds alone."""
+    (model, scores), training = fits.singles[fold], (fits.folds >= 0) & (fits.folds != fold)
+    if recipe.is_calibrated:
+        return calibrate(model, recipe, cohort, training, fits.out_of_fold(cohort, without=fold))
+    rows = training[cohort.stay_of_row]
+    risks = model.calibration.risk(scores[rows], cohort.hours[rows])
+    threshold = best_threshold(risks, recipe.utility.gamma(cohort.after_onset[rows]))
+    return replace(model, threshold=printable_threshold(threshold))
+
+
+def held_out(cohort: Cohort, folds: np.ndarray, models: Sequence[Model], scores: np.ndarray) -> HeldOut:
+    """From each hour's raw score under its own fold's model."""
+    risks, alarms = np.empty(len(scores)), np.empty(len(scores), dtype=bool)
+    for fold, model in enumerate(models):
+        rows = folds[cohort.stay_of_row] == fold
+        risks[rows] = model.calibration.risk(scores[rows], cohort.hours[rows])
+        alarms[rows] = risks[rows] > model.threshold
+    return HeldOut(Scored(cohort, risks, alarms, models[0].utility), folds, models)
+
+
+def judge_folds(fits: FoldFits, recipe: Recipe, cohort: Cohort) -> HeldOut:
+    models = [fold_model(fits, fold, recipe, cohort) for fold in range(FOLDS)]
+    stays = fits.folds >= 0
+    return held_out(cohort.pick(stays), fits.folds[stays], models, fits.out_of_fold(cohort)[stays[cohort.stay_of_row]])
+
+
+def final_model(fits: FoldFits, recipe: Recipe, cohort: Cohort) -> Model:
+    """Trees fitted on every stay and calibrated out of fold or, as in the paper, the best fold's model."""
+    if fits.whole:
+        return calibrate(fits.whole.model, recipe, cohort, fits.folds >= 0, fits.out_of_fold(cohort))
+    judged = judge_folds(fits, recipe, cohort)
+    return judged.models[int(np.nanargmax(judged.fold_utilities))]
+
+
+def cross_validate(trainer: Trainer) -> HeldOut:
+    return judge_folds(fit_folds(trainer, nested=True, whole=False), trainer.recipe, trainer.cohort)
+
+
+def cross_validate_by_site(trainer: Trainer) -> HeldOut:
+    """Each site scored by a model trained on the others, with its threshold carried over."""
+    cohort = trainer.cohort
+    if len(cohort.site_names) < 2:
+        raise SepsiscastError("--by-site needs two sites or more: give several folders, or a site column.")
+    folds, scores, models = np.zeros(len(cohort), dtype=int), np.empty(len(cohort.values)), []
+    for fold, site in enumerate(cohort.site_names):
+        away = cohort.sites == site
+        models.append(final_model(fit_folds(trainer, ~away, nested=False, whole=True), trainer.recipe, cohort))
+        folds[away] = fold
+        local = Workers(trainer.workers.jobs)
+        scores[away[cohort.stay_of_row]] = tree_scores_in_parallel(models[-1], cohort.pick(away), local)
+    return held_out(cohort, folds, models, scores)

@@ -1,0 +1,73 @@
+"""A recipe is data: features, LightGBM's settings, a utility, and how the threshold is found."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from sepsiscast.errors import SepsiscastError
+from sepsiscast.features import FeatureSet
+from sepsiscast.utility import Utility
+
+
+@dataclass(frozen=True)
+class Recipe:
+    name: str
+    features: FeatureSet
+    boosters: tuple[dict[str, Any], ...]  # LightGBM's settings for each; their scores are averaged.
+    keep_one_in: int  # Of the negative hours. Those kept are weighted back up.
+    utility: Utility = field(default_factory=Utility)
+    without: tuple[str, ...] = ()  # Feature groups that the trees do not see.
+    noise: dict[str, float] = field(default_factory=dict)  # Group -> share of its interquartile range.
+    # Powers of the cohort's shortfall of long stays: the weight of a non-septic hour in fitting, and what
+    # the odds are divided by. A correction of None is the paper's way, with no stay-length term or calibration.
+    late_weight: float = 0.0
+    correction: float | None = None
+
+    @property
+    def is_calibrated(self) -> bool:
+        return self.correction is not None
+
+    def with_settings(self, **settings: Any) -> "Recipe":
+        return replace(self, boosters=tuple(booster | settings for booster in self.boosters))
+
+
+_TREND_TREES = {
+    "num_iterations": 320,
+    "learning_rate": 0.04,
+    "num_leaves": 31,
+    "max_depth": 7,
+    "min_data_in_leaf": 150,
+    "feature_fraction": 0.15,
+    "lambda_l2": 100,
+}
+_NOISE = {"latest": 0.4, "patient": 0.4, "changes": 0.4, "baseline": 0.4, "history": 0.4, "bedside": 0.2}
+
+PAPER = Recipe(
+    "paper",
+    FeatureSet(window=20),
+    ({"num_iterations": 100, "max_depth": 7, "learning_rate": 0.1, "lambda_l1": 5, "lambda_l2": 400},),
+    keep_one_in=10,
+)
+LEADERBOARD = Recipe("leaderboard", FeatureSet(), (_TREND_TREES,), keep_one_in=8, noise=_NOISE, correction=0.0)
+ROBUST = replace(
+    LEADERBOARD, name="robust", without=("clock", "history", "ages", "phase"), late_weight=1.2, correction=0.3
+)
+RECIPES = {recipe.name: recipe for recipe in (ROBUST, LEADERBOARD, PAPER)}
+
+
+def choose_recipe(
+    name: str, *, utility: Utility | None = None, window: int | None = None, keep_one_in: int | None = None
+) -> Recipe:
+    """A named recipe, with the settings that users may change."""
+    if name not in RECIPES:
+        raise SepsiscastError(f"There is no recipe {name!r}. Choose one of: {', '.join(RECIPES)}.")
+    recipe = RECIPES[name]
+    if window is not None and not recipe.features.window:
+        raise SepsiscastError(f"Only the recipe paper has a window, and this is {name}.")
+    if keep_one_in is not None and keep_one_in < 1:
+        raise SepsiscastError("keep_one_in must be 1 or more.")
+    return replace(
+        recipe,
+        features=recipe.features if window is None else FeatureSet(window),
+        utility=utility or recipe.utility,
+        keep_one_in=keep_one_in or recipe.keep_one_in,
+    )
