@@ -27,7 +27,6 @@ def run(options: argparse.Namespace) -> None:
     if adaptation.gain:
         print("Utility, out of fold (95% intervals resample patients):")
         print(f"  before  {adaptation.before}\n  after   {adaptation.after}\n  gain    {adaptation.gain}")
-    print(
-        f"Threshold {adaptation.model.threshold:.4g}: {adaptation.episodes_per_100_days:.1f} episodes per 100 patient-days."
-    )
+    threshold, rate = adaptation.model.threshold, adaptation.episodes_per_100_days
+    print(f"The threshold is {threshold:.4g}, which gives {rate:.1f} alarm episodes per 100 patient-days here.")
     log.info(f"Saved {options.target}")

@@ -39,7 +39,8 @@ def add_model(parser: Any) -> None:
     parser.add_argument(
         "--model",
         metavar="NAME_OR_PATH",
-        help="robust, leaderboard, paper, a model file or its folder (default: $SEPSISCAST_MODEL, or the shipped default)",
+        help="robust, leaderboard, paper, a model file or its folder "
+        "(default: $SEPSISCAST_MODEL, or the shipped default)",
     )
 
 

@@ -43,7 +43,7 @@ class FeatureSet:
     def extract(
         self, means: np.ndarray, state: np.ndarray, rows: np.ndarray, starts: np.ndarray, kept: np.ndarray | None = None
     ) -> np.ndarray:
-        """Shape (kept rows, features). The masks `starts` and `kept` mark each stay's first row, and the wanted rows."""
+        """Shape (kept rows, features). `starts` marks each stay's first row, and `kept` the wanted rows."""
         kept = np.ones(len(rows), dtype=bool) if kept is None else kept
         return _run(self.window is not None, self.size, means, state, rows, starts, kept)
 

@@ -1,4 +1,4 @@
-"""How closely the patient is being watched, and what has lately happened to them."""
+"""What has lately happened to the patient, how closely they are watched, and where they are in their stay."""
 
 import numpy as np
 
@@ -6,45 +6,43 @@ from sepsiscast.compiled import kernel
 from sepsiscast.features.description import Feature
 from sepsiscast.records.variables import CLOCK, MEASUREMENTS, NAMES, VITALS
 
-_LABS = NAMES[len(VITALS) : MEASUREMENTS]
 _VITALS = len(VITALS)
-_HR, _O2SAT, _TEMP, _SBP, _MAP, _DBP, _RESP = range(7)
-_FIO2, _ADMITTED, _WBC = map(NAMES.index, ("FiO2", "HospAdmTime", "WBC"))
+_LABS = NAMES[_VITALS:MEASUREMENTS]
+_HR, _O2SAT, _TEMP, _MAP, _RESP, _FIO2, _ADMITTED = map(
+    NAMES.index, ("HR", "O2Sat", "Temp", "MAP", "Resp", "FiO2", "HospAdmTime")
+)
+_DAY = 24
+_PANEL = 8  # Laboratory values that come together in a routine blood draw.
+_OFF_OXYGEN = 12  # Hours with no FiO2 charted.
 _EVENTS = {
-    "fever": ("Temp",),
-    "tachycardia": ("HR",),
-    "hypotension": ("MAP",),
-    "tachypnoea": ("Resp",),
-    "desaturation": ("O2Sat",),
-    "more_oxygen": ("FiO2",),
-    "new_oxygen": ("FiO2",),
-    "lab": _LABS,
-    "panel": _LABS,
-    "absence": VITALS,
+    "fever": (("Temp",), False),
+    "tachycardia": (("HR",), False),
+    "hypotension": (("MAP",), False),
+    "tachypnoea": (("Resp",), False),
+    "desaturation": (("O2Sat",), False),
+    "more_oxygen": (("FiO2",), False),
+    "new_oxygen": (("FiO2",), True),
+    "labs": (_LABS, True),
+    "panel": (_LABS, True),
+    "no_vitals": (VITALS, True),
 }
-_COUNTS = ("vitals", "labs", "split_HR", "split_BP", "split_Resp", "fine_Temp", "MAP_formula", "same_Resp")
 FEATURES = [
+    *(Feature(f"{name}_{kind}", "events", *about) for name, about in _EVENTS.items() for kind in ("recency", "rate")),
     *(
-        Feature(f"{name}_{kind}", "events", variables, name in ("lab", "panel", "absence"))
-        for name, variables in _EVENTS.items()
-        for kind in ("recency", "rate")
+        Feature(f"{name}_measured_{span}", "measuring", variables, True)
+        for name, variables in (("vitals", VITALS), ("labs", _LABS))
+        for span in ("now", "3h", "12h")
     ),
-    *(
-        Feature(f"{name}_{kind}", "workload" if name in ("vitals", "labs") else "charting", VITALS, True)
-        for name in _COUNTS
-        for kind in ("now", "3h", "12h")
-    ),
+    Feature("oxygen_duration", "events", ("FiO2",), True),
+    Feature("panel_phase", "events", _LABS, True),  # Routine draws are daily, so this hints at the time of day.
+    Feature("first_hour", "start", ("ICULOS",), False),
+    Feature("hours_recorded_to_12", "start", ("ICULOS",), False),
     Feature("ICULOS", "clock", ("ICULOS",), False),
     Feature("hours_in_hospital", "clock", ("ICULOS", "HospAdmTime"), False),
     Feature("hours_recorded", "clock", ("ICULOS",), False),
-    Feature("first_hour", "start", ("ICULOS",), False),
-    Feature("early_hour", "start", ("ICULOS",), False),
-    Feature("panel_phase", "phase", _LABS, True),
-    Feature("hour_of_day", "phase", ("ICULOS",), True),
-    Feature("oxygen_duration", "phase", ("FiO2",), True),
 ]
-_E, _C = len(_EVENTS), len(_COUNTS)
-STATE = 2 * _E + 2 * _C + 5
+_WORKLOAD = 2 * len(_EVENTS)  # Up to the end of the workload, the state is the features themselves.
+_ON_OXYGEN, _SINCE_PANEL, _LAST_FIO2, _SINCE_FIO2, STATE = range(_WORKLOAD + 6, _WORKLOAD + 11)
 
 
 @kernel
@@ -54,51 +52,35 @@ def step(state: np.ndarray, seen: int, row: np.ndarray, latest: np.ndarray, feat
         vitals += not np.isnan(row[column])
     for column in range(_VITALS, MEASUREMENTS):
         labs += not np.isnan(row[column])
-    own = state[2 * _E + 2 * _C :]  # FiO2, hours since FiO2, hours on oxygen, Resp, last panel hour
-    has_oxygen = not np.isnan(row[_FIO2])
-    fresh = has_oxygen and (own[0] == 0 or own[1] > 12)
+    has_fio2 = not np.isnan(row[_FIO2])
     events = (
         row[_TEMP] >= 38,
         row[_HR] > 110,
         row[_MAP] < 65,
         row[_RESP] > 26,
         row[_O2SAT] < 92,
-        own[0] > 0 and row[_FIO2] > own[0],
-        fresh,
+        0 < state[_LAST_FIO2] < row[_FIO2],
+        has_fio2 and not state[_ON_OXYGEN],
         labs > 1,
-        labs > 7,
+        labs >= _PANEL,
         vitals == 0,
     )
-    own[1] += 1
-    own[2] = 1 if fresh else own[2] + 1 if own[2] and (own[1] <= 12 or has_oxygen) else 0
-    if has_oxygen:
-        own[0], own[1] = row[_FIO2], 0
-    for index in range(_E):
-        happened = events[index]
-        state[2 * index] = 0 if happened else min(state[2 * index] + 1, 24) if seen else 24
+    for index, happened in enumerate(events):
+        state[2 * index] = 0 if happened else min(state[2 * index] + 1, _DAY) if seen else _DAY
         state[2 * index + 1] = state[2 * index + 1] * 0.9 + happened
-        features[2 * index], features[2 * index + 1] = state[2 * index], state[2 * index + 1]
-    counts = (
-        vitals,
-        labs,
-        int(row[_HR] % 1 > 0),
-        int(row[_SBP] % 1 > 0),
-        int(row[_RESP] % 1 > 0),
-        int(abs(row[_TEMP] * 10 - np.rint(row[_TEMP] * 10)) > 0.01),
-        int(abs(row[_MAP] - (row[_SBP] + 2 * row[_DBP]) / 3) < 0.5),
-        int(row[_RESP] == own[3]),
-    )
-    own[3] = latest[_RESP]
-    for index in range(_C):
-        means, out = state[2 * _E + 2 * index :], features[2 * _E + 3 * index :]
-        means[0] += (counts[index] - means[0]) * max(1 / (seen + 1), 1 / 3)
-        means[1] += (counts[index] - means[1]) * max(1 / (seen + 1), 1 / 12)
-        out[0], out[1], out[2] = counts[index], means[0], means[1]
-    out = features[2 * _E + 3 * _C :]
-    hour = row[CLOCK]
-    if labs > 7:
-        own[4] = hour
-    out[0], out[1], out[2], out[3], out[4] = (hour, hour - latest[_ADMITTED], seen, min(hour - seen, 24), min(seen, 12))
-    out[5] = (hour - own[4]) % 24
-    out[6] = hour % 24
-    out[7] = min(own[2], 24)
+    for first, count in ((_WORKLOAD, vitals), (_WORKLOAD + 3, labs)):
+        for place, hours in enumerate((1, 3, 12)):
+            state[first + place] += (count - state[first + place]) / min(seen + 1, hours)
+
+    state[_SINCE_FIO2] += 1
+    if has_fio2:
+        state[_LAST_FIO2], state[_SINCE_FIO2] = row[_FIO2], 0
+    is_on_oxygen = state[_LAST_FIO2] > 0 and state[_SINCE_FIO2] <= _OFF_OXYGEN
+    state[_ON_OXYGEN] = min(state[_ON_OXYGEN] + 1, _DAY) if is_on_oxygen else 0
+    state[_SINCE_PANEL] = 0 if labs >= _PANEL else (state[_SINCE_PANEL] + 1) % _DAY
+    for index in range(_LAST_FIO2):
+        features[index] = state[index]
+
+    hour, out = row[CLOCK], features[_LAST_FIO2:]
+    out[0], out[1] = min(hour - seen, _DAY), min(seen, 12)
+    out[2], out[3], out[4] = hour, hour - latest[_ADMITTED], seen

@@ -23,10 +23,10 @@ def calibrate(model: Model, recipe: Recipe, cohort: Cohort, stays: np.ndarray, s
     rows = stays[cohort.stay_of_row]
     scores, hours, labels = scores[rows], cohort.hours[rows], cohort.labels[rows]
     gamma = recipe.utility.gamma(cohort.after_onset[rows])
-    cutoff, correction = cutoff_of(cohort, stays), recipe.correction or 0.0
-    calibration = _stay_term(scores, hours, gamma, cutoff, correction)
+    correction = cutoff_of(cohort, stays).top(recipe.correction or 0.0)
+    calibration = _stay_term(scores, hours, gamma, correction)
     # The population that the corrected term describes has this many more hours with nothing wrong.
-    counts = np.where(gamma > 0, 1, np.exp(correction * cutoff.at(hours)))
+    counts = np.where(gamma > 0, 1, np.exp(correction.at(hours)))
     slope, intercept = _platt(scores + calibration.stay_term(hours), labels, counts)
     calibration = replace(calibration, slope=slope, intercept=intercept)
     threshold = steady_threshold(calibration.risk(scores, hours), gamma * counts)
@@ -45,16 +45,14 @@ def rescale_risk(model: Model, cohort: Cohort, stays: np.ndarray, scores: np.nda
     return replace(model, calibration=calibration, threshold=printable_threshold(threshold))
 
 
-def _stay_term(
-    scores: np.ndarray, hours: np.ndarray, gamma: np.ndarray, cutoff: Cutoff, correction: float
-) -> Calibration:
-    """What the hour of stay adds to the trees' log odds, less a share of what the cut-off put there."""
+def _stay_term(scores: np.ndarray, hours: np.ndarray, gamma: np.ndarray, correction: Cutoff) -> Calibration:
+    """What the hour of stay adds to the trees' log odds, less the correction."""
     scores, hours, positive, weights = _pooled(scores, np.minimum(hours, int(_KNOTS[-1])), *labels_and_weights(gamma))
     hats = np.column_stack([np.interp(hours, _KNOTS, unit) for unit in np.eye(len(_KNOTS))])
     steps = np.diff(np.eye(1 + len(_KNOTS))[1:], axis=0)
     slope, *terms = _logistic(np.column_stack([scores, hats]), positive, weights, _SMOOTHNESS * steps.T @ steps)
-    knots = np.union1d(_KNOTS, cutoff.hours)
-    corrected = (np.interp(knots, _KNOTS, terms) - correction * cutoff.at(knots)) / max(slope, 0.5)
+    knots = np.union1d(_KNOTS, correction.hours)
+    corrected = (np.interp(knots, _KNOTS, terms) - correction.at(knots)) / max(slope, 0.5)
     return Calibration(hours=tuple(knots.tolist()), terms=tuple((corrected - corrected[0]).tolist()))
 
 

@@ -24,6 +24,11 @@ class Cutoff:
     def at(self, hours: np.ndarray) -> np.ndarray:
         return np.interp(hours, self.hours, self.log_shortfalls)
 
+    def top(self, share: float) -> "Cutoff":
+        """The last `share` of the shortfall to build up. Taking that from the odds caps what the clock adds."""
+        allowed = (1 - share) * self.log_shortfalls[-1]
+        return Cutoff(self.hours, tuple(max(shortfall - allowed, 0.0) for shortfall in self.log_shortfalls))
+
 
 def find_cutoff(last_hours: np.ndarray) -> Cutoff:
     """`last_hours`, shape (stays,), is the ICULOS of each stay's last row."""

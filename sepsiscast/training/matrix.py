@@ -5,12 +5,14 @@ from collections.abc import Iterator
 import lightgbm
 import numpy as np
 
+from sepsiscast.features.description import Feature
 from sepsiscast.records.cohort import Cohort
-from sepsiscast.records.variables import WIDTH
+from sepsiscast.records.variables import MEASUREMENTS, NAMES, VITALS, WIDTH
 from sepsiscast.training.recipes import Recipe
 
 LARGEST_DENSE_BYTES = 1 << 30
 _PART_ROWS = 1 << 13
+_STEADY = frozenset({*NAMES[len(VITALS) : MEASUREMENTS], "Age"})
 
 
 def column_means(cohort: Cohort, stays: np.ndarray) -> np.ndarray:
@@ -28,6 +30,11 @@ def thin(cohort: Cohort, positive: np.ndarray, one_in: np.ndarray, random: np.ra
     return np.where(positive, 1, one_in * ((np.arange(len(positive)) + phase) % one_in == 0))
 
 
+def _is_steady(feature: Feature) -> bool:
+    """A value that stays the same for hours, so that without noise a tree can use it to memorise a patient."""
+    return not feature.is_measuring and _STEADY.issuperset(feature.variables)
+
+
 class FeatureRows(lightgbm.Sequence):
     """The features of the kept hours. LightGBM reads it in order, so one part is in memory at a time."""
 
@@ -38,7 +45,7 @@ class FeatureRows(lightgbm.Sequence):
         self._kept = np.split(kept, np.cumsum([len(part.values) for part in self._parts])[:-1])
         self._firsts = np.cumsum([0, *map(np.count_nonzero, self._kept)])
         self._last: tuple[int, np.ndarray] | None = None
-        self._noise = np.array([recipe.noise.get(feature.group, 0) for feature in recipe.features.described], "f4")
+        self._noise = np.array([recipe.noise * _is_steady(feature) for feature in recipe.features.described], "f4")
         self._noise[self._hidden] = 0
         if self._noise.any():
             filled = np.flatnonzero(np.diff(self._firsts))
@@ -69,7 +76,6 @@ class FeatureRows(lightgbm.Sequence):
             index += 1
 
     def _part(self, index: int) -> np.ndarray:
-        """A laboratory value stays the same for hours, so without noise a tree can use it to memorise a patient."""
         if self._last is None or self._last[0] != index:
             matrix, blurred = self._exact(index), np.flatnonzero(self._noise)
             draws = np.random.default_rng([self._seed, index]).standard_normal((len(matrix), len(blurred)), "f4")

@@ -16,9 +16,10 @@ class Recipe:
     keep_one_in: int  # Of the negative hours. Those kept are weighted back up.
     utility: Utility = field(default_factory=Utility)
     without: tuple[str, ...] = ()  # Feature groups that the trees do not see.
-    noise: dict[str, float] = field(default_factory=dict)  # Group -> share of its interquartile range.
-    # Powers of the cohort's shortfall of long stays: the weight of a non-septic hour in fitting, and what
-    # the odds are divided by. A correction of None is the paper's way, with no stay-length term or calibration.
+    noise: float = 0.0  # Blurs laboratory values and age in fitting, by this share of their interquartile range.
+    early_weight: float = 1.0  # Scales the weight of a septic patient's hours before an alarm would pay.
+    # Powers of the cohort's shortfall of long stays: the weight of a non-septic hour in fitting, and what late
+    # odds are divided by. A correction of None is the paper's way, with no stay-length term or calibration.
     late_weight: float = 0.0
     correction: float | None = None
 
@@ -30,16 +31,26 @@ class Recipe:
         return replace(self, boosters=tuple(booster | settings for booster in self.boosters))
 
 
-_TREND_TREES = {
-    "num_iterations": 320,
-    "learning_rate": 0.04,
+_GREEDY_TREES = {
+    "num_iterations": 448,
+    "learning_rate": 0.03,
     "num_leaves": 31,
     "max_depth": 7,
-    "min_data_in_leaf": 150,
+    "min_data_in_leaf": 200,
+    "feature_fraction": 0.1,
+    "lambda_l2": 150,
+}
+# Thresholds drawn at random overfit less to the few septic patients, and so can go deeper.
+_RANDOM_TREES = {
+    "extra_trees": True,
+    "num_iterations": 448,
+    "learning_rate": 0.04,
+    "num_leaves": 63,
+    "max_depth": 9,
+    "min_data_in_leaf": 100,
     "feature_fraction": 0.15,
     "lambda_l2": 100,
 }
-_NOISE = {"latest": 0.4, "patient": 0.4, "changes": 0.4, "baseline": 0.4, "history": 0.4, "bedside": 0.2}
 
 PAPER = Recipe(
     "paper",
@@ -47,9 +58,22 @@ PAPER = Recipe(
     ({"num_iterations": 100, "max_depth": 7, "learning_rate": 0.1, "lambda_l1": 5, "lambda_l2": 400},),
     keep_one_in=10,
 )
-LEADERBOARD = Recipe("leaderboard", FeatureSet(), (_TREND_TREES,), keep_one_in=8, noise=_NOISE, correction=0.0)
+LEADERBOARD = Recipe(
+    "leaderboard",
+    FeatureSet(),
+    (_RANDOM_TREES, _GREEDY_TREES),
+    keep_one_in=8,
+    noise=0.4,
+    early_weight=0.1,
+    correction=0.0,
+)
 ROBUST = replace(
-    LEADERBOARD, name="robust", without=("clock", "history", "ages", "phase"), late_weight=1.2, correction=0.3
+    LEADERBOARD,
+    name="robust",
+    boosters=(_RANDOM_TREES,),
+    without=("clock", "history"),
+    late_weight=0.8,
+    correction=0.45,
 )
 RECIPES = {recipe.name: recipe for recipe in (ROBUST, LEADERBOARD, PAPER)}
 

@@ -1,0 +1,1 @@
+"""The commands behind every figure in docs/. Run one as `python -m benchmarks.NAME --help`."""

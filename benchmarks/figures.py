@@ -1,0 +1,64 @@
+"""The paper's five figures for `paper`, and the model card's numbers, all out of fold."""
+
+from benchmarks.common import IMAGES, Bench, print_table
+from sepsiscast.evaluation.intervals import Estimate
+from sepsiscast.report.figures import draw_figures
+from sepsiscast.report.numbers import Subject, report_numbers
+from sepsiscast.report.style import to_png
+from sepsiscast.training.crossval import judge_folds
+from sepsiscast.training.recipes import RECIPES
+
+SHOWN = {
+    "paper": ["score_over_time", "roc_and_utility", "scores_at_onset", "detection_time", "rise_before_onset"],
+    "robust": ["score_over_time", "calibration"],
+    "leaderboard": ["calibration"],
+}
+
+
+def main() -> None:
+    bench = Bench(__doc__)
+    IMAGES.mkdir(exist_ok=True)
+    for name, recipe in RECIPES.items():
+        held_out = judge_folds(bench.fits(recipe), recipe, bench.cohort)
+        numbers = report_numbers(held_out.scored, Subject(name, held_out.mean_threshold), bench.workers)
+        figures, points = draw_figures(numbers), numbers["operating_points"]
+        for figure in SHOWN[name]:
+            (IMAGES / f"{name}-{figure.replace('_', '-')}.png").write_bytes(to_png(figures[figure]))
+        facts = (
+            numbers["detection"] | numbers["burden"] | {"each fold": [round(one, 3) for one in held_out.fold_utilities]}
+        )
+        facts |= {key: numbers["calibration"][key] for key in ("mean_risk", "prevalence", "brier")}
+        facts |= {key: numbers["rise_before_onset"][key] for key in ("patients", "higher_earlier")}
+        facts |= {
+            f"{key} at best utility": points[key][points["best"]]
+            for key in ("false_positive_rate", "median_lead_hours")
+        }
+        print_table([name, ""], facts.items())
+        if name == "robust":
+            header = [
+                "Group",
+                "Stays",
+                "Septic",
+                "Utility",
+                "AUROC",
+                "Caught",
+                "False-positive rate",
+                "Mean risk",
+                "Hours labelled 1",
+            ]
+            print_table(header, map(group_row, numbers["subgroups"]))
+
+
+def group_row(group: dict) -> list[object]:
+    return [
+        f"{group['kind']}: {group['name']}",
+        *(f"{group[key]:,}" for key in ("stays", "septic")),
+        Estimate(**group["summary"]["utility"]),
+        f"{group['summary']['auroc']['value']:.3f}",
+        *(f"{group['detection'][key]:.0%}" for key in ("sensitivity", "false_positive_rate")),
+        *(f"{group[key]:.1%}" for key in ("mean_risk", "prevalence")),
+    ]
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,90 @@
+import io
+import json
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import sepsiscast
+from sepsiscast import Declarations, Monitor, SepsiscastError
+from sepsiscast.records.variables import NAMES
+from sepsiscast.scoring.stream import serve
+from tests.conftest import ROOT
+
+
+def answers_to(model, *lines):
+    text = "".join((line if isinstance(line, str) else json.dumps(line)) + "\n" for line in lines)
+    serve(Monitor(model), io.BytesIO(text.encode()), out := io.StringIO())
+    return [json.loads(line) for line in out.getvalue().splitlines()]
+
+
+@given(seed=st.integers(0, 999))
+def test_the_monitor_and_the_stream_equal_batch_scoring(each_model, stays, seed):
+    random = np.random.default_rng(seed)
+    records = [stay[:15][np.append(True, random.random(len(stay[1:15])) < 0.7), :40] for stay in stays[:3]]
+    expected = [sepsiscast.predict(record, each_model) for record in records]
+    monitor, lines, wanted, sent = Monitor(each_model), [], [], [0, 0, 0]
+    for patient in random.permutation(np.repeat(range(3), [len(record) for record in records])):
+        row = sent[patient]
+        sent[patient] += 1
+        named = {name: value for name, value in zip(NAMES, records[patient][row], strict=True) if not np.isnan(value)}
+        named = {name: value for name, value in named.items() if not row or name not in NAMES[34:39]}
+        wanted.append((expected[patient].probability[row], expected[patient].alarm[row]))
+        assert monitor.update(f"p{patient}", named)[2:4] == wanted[-1]
+        lines.append({"patient": f"p{patient}", **named})
+    assert [(answer["probability"], answer["alarm"]) for answer in answers_to(each_model, *lines)] == wanted
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("{not json", "JSON"),
+        ("[1]", "object"),
+        ('{"patient": "a", "HR": 1, "HR": 2}', "twice"),
+        ({"ICULOS": 4}, "patient"),
+        ({"patient": "a", "ICULOS": 4, "HeartRate": 140}, "--column NAME=HR"),
+        ({"patient": "a", "ICULOS": 3, "HR": 140}, "must rise"),
+        ({"patient": "a", "ICULOS": 1e9, "HR": 140}, "limit"),
+        ({"patient": "a", "ICULOS": 4, "Temp": 40, "HR": "fast"}, "not a number"),
+        ({"patient": "b", "discharge": True}, "not being monitored"),
+        pytest.param("x" * 300_000, "longer than the limit", id="long"),
+    ],
+)
+def test_a_bad_line_gets_an_error_and_changes_nothing(line, cause, model):
+    first, last = {"patient": "a", "ICULOS": 3, "HR": 104}, {"patient": "a", "ICULOS": 4, "Resp": 30}
+    before, error, after = answers_to(model, first, line, last)
+    assert cause in error["error"]
+    assert [before, after] == answers_to(model, first, last)
+
+
+def test_conversions_and_drops_are_listed(model):
+    monitor = Monitor(model, declared=Declarations({"Krea": "Creatinine"}, {"Creatinine": "umol/L"}))
+    answer = monitor.update("a", {"Temp": 104, "Krea": 176.84, "HR": 9999, "Gender": "F"})
+    assert answer.converted == pytest.approx({"Temp": 40, "Creatinine": 2})
+    assert answer.dropped == ["HR"]
+    clean = Monitor(model).update("a", {"Temp": 40, "Creatinine": 2, "Gender": 0})
+    assert answer.probability == pytest.approx(clean.probability)
+
+
+def test_discharge_frees_a_place_and_the_state(model):
+    monitor = Monitor(model, most_patients=1)
+    first = monitor.update("a", {"HR": 120})
+    with pytest.raises(SepsiscastError, match="limit of 1"):
+        monitor.update("b", {"HR": 80})
+    monitor.discharge("a")
+    assert len(monitor) == 0
+    assert monitor.update("a", {"HR": 120}) == first
+
+
+def test_each_answer_comes_before_the_next_line_is_sent():
+    environment = {key: value for key, value in os.environ.items() if key != "PYTHONUNBUFFERED"}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen([sys.executable, "-m", "sepsiscast", "stream"], cwd=ROOT, env=environment, **pipes) as feed:
+        for hour in (3, 4):
+            print(json.dumps({"patient": "p1", "ICULOS": hour, "HR": 104}), file=feed.stdin, flush=True)
+            assert json.loads(feed.stdout.readline())["ICULOS"] == hour
+    assert feed.returncode == 0

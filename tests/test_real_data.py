@@ -1,0 +1,32 @@
+"""These run when SEPSISCAST_DATA names the folder that holds the challenge's training sets."""
+
+import numpy as np
+
+import sepsiscast
+from get_sepsis_score import get_sepsis_score
+from sepsiscast.records import units
+from sepsiscast.records.columns import RECORDS
+from sepsiscast.records.declarations import Declarations
+from sepsiscast.records.sources import read_stays
+from sepsiscast.workers import Workers
+
+
+def test_no_real_stay_would_be_refused_alone(real_data):
+    for folder in real_data:
+        for stays in read_stays(folder, RECORDS, Declarations(), Workers()):
+            signs = units.count_signs(stays.numbers, stays.offsets)
+            assert units.first_foreign(signs, {}, each_stay=False) is None
+
+
+def test_each_hospital_is_scored_whole_and_usefully(real_data, cli, tmp_path):
+    for folder in real_data:
+        assert cli("predict", folder, tmp_path / folder.name).status == 0
+        # The model has seen these stays, so this catches a broken pipeline and measures nothing.
+        assert sepsiscast.evaluate(folder, tmp_path / folder.name).utility > 0.38
+
+
+def test_the_challenges_function_equals_batch_scoring(real_data, each_model):
+    for path in sorted(real_data[0].glob("*.psv"))[:40]:
+        data = np.loadtxt(path, delimiter="|", skiprows=1)[:, :-1]
+        live = [get_sepsis_score(data[: hour + 1], each_model)[0] for hour in range(len(data))]
+        assert live == sepsiscast.predict(path, each_model).probability.tolist()

@@ -1,0 +1,69 @@
+"""A real Dask scheduler and two workers, on loopback."""
+
+import contextlib
+import os
+import socket
+import subprocess
+import sys
+
+from distributed import Client
+
+from sepsiscast.records import folders
+from tests.conftest import ROOT, contents
+
+# Makes a worker kill itself as it starts its third batch.
+DOOMED = """
+import itertools, os
+from sepsiscast.records import folders
+read, batches = folders.read_files, itertools.count(1)
+folders.read_files = lambda *given: os.kill(os.getpid(), 9) if next(batches) == 3 else read(*given)
+"""
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+@contextlib.contextmanager
+def cluster(*first_workers_options):
+    port, dask = free_port(), [sys.executable, "-m", "dask"]
+    address, local = (
+        f"tcp://127.0.0.1:{port}",
+        ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"],
+    )
+    worker = [*dask, "worker", address, *local, "--nthreads", "1", "--no-nanny"]
+    commands = [[*dask, "scheduler", "--port", str(port), *local], [*worker, *first_workers_options], worker]
+    environment = os.environ | {"PYTHONPATH": str(ROOT)}
+    running = [subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL) for command in commands]
+    try:
+        with Client(address, timeout=60) as client:
+            client.wait_for_workers(2, timeout=60)
+        yield address, running[1]
+    finally:
+        for each in running:
+            each.kill()
+            each.wait()
+
+
+def test_a_cluster_gives_the_local_output_though_a_worker_is_killed(cli, ward, tmp_path, monkeypatch):
+    monkeypatch.setattr(folders, "BATCH_BYTES", 8000)
+    cli("predict", ward, tmp_path / "local")
+    (tmp_path / "doomed.py").write_text(DOOMED)
+    with cluster("--preload", str(tmp_path / "doomed.py")) as (address, doomed):
+        assert cli("predict", ward, tmp_path / "remote", "--scheduler", address).status == 0
+        assert doomed.poll() == -9
+    assert contents(tmp_path / "remote") == contents(tmp_path / "local")
+
+
+def test_cross_validation_on_a_cluster_gives_the_local_result(cli, ward):
+    command = ["crossval", ward, "--recipe", "paper", "--window", 2]
+    with cluster() as (address, _):
+        remote = cli(*command, "--scheduler", address)
+    assert "Utility" in remote.out and remote.out == cli(*command).out
+
+
+def test_no_scheduler_is_a_clear_error(cli, folder, tmp_path):
+    run = cli("predict", folder, tmp_path / "out", "--scheduler", f"127.0.0.1:{free_port()}")
+    assert run.status == 1 and "No Dask scheduler answers" in run.err
+    assert not (tmp_path / "out").exists()
