@@ -28,7 +28,9 @@ MEASURE = (
     "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL);"
     "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)"
 )
-LOADTXT = "import numpy, pathlib, sys\nfor p in pathlib.Path(sys.argv[1]).iterdir(): numpy.loadtxt(p, delimiter='|', skiprows=1)"
+LOADTXT = """import numpy, pathlib, sys
+for path in pathlib.Path(sys.argv[1]).iterdir():
+    numpy.loadtxt(path, delimiter="|", skiprows=1)"""
 
 
 def python(

@@ -82,19 +82,26 @@ def write_prediction_table(frames: Iterable["pl.DataFrame"], path: Path) -> None
     """One frame is in memory at a time, and the table appears only once the last has come."""
     import polars as pl
 
-    with outputs.replacing(path) as draft:
-        if path.suffix.lower() in PARQUET_SUFFIXES:
-            parts = []
-            for index, frame in enumerate(frames):
-                parts.append(draft.with_name(f"{draft.stem}-{index}.parquet"))
-                frame.write_parquet(parts[-1])
-            try:
-                pl.scan_parquet(parts, glob=False).sink_parquet(draft)
-            except pl.exceptions.PolarsError as error:
-                raise SepsiscastError(f"Cannot write {path}: {error}") from error
-            return
-        separator = "\t" if path.suffix.lower() == ".tsv" else ","
-        with draft.open("wb") as file:
-            for index, frame in enumerate(frames):
-                frame = frame.with_columns(pl.col("patient").str.replace(_FORMULA, "'$0"))
-                file.write(frame.write_csv(include_header=index == 0, separator=separator).encode())
+    try:
+        with outputs.replacing(path) as draft:
+            (_write_parquet if path.suffix.lower() in PARQUET_SUFFIXES else _write_text)(frames, draft)
+    except pl.exceptions.PolarsError as error:
+        raise SepsiscastError(f"Cannot write {path}: {error}") from error
+
+
+def _write_parquet(frames: Iterable["pl.DataFrame"], draft: Path) -> None:
+    import polars as pl
+
+    parts = []
+    for index, frame in enumerate(frames):
+        parts.append(draft.with_name(f"{draft.stem}-{index}.parquet"))
+        frame.write_parquet(parts[-1])
+    pl.scan_parquet(parts, glob=False).sink_parquet(draft)
+
+
+def _write_text(frames: Iterable["pl.DataFrame"], draft: Path) -> None:
+    separator = "\t" if draft.suffix.lower() == ".tsv" else ","
+    with draft.open("wb") as file:
+        for index, frame in enumerate(frames):
+            frame = frame.with_columns(frame["patient"].str.replace(_FORMULA, "'$0"))
+            file.write(frame.write_csv(include_header=index == 0, separator=separator).encode())

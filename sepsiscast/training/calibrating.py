@@ -12,7 +12,7 @@ from sepsiscast.training.cutoff import Cutoff, cutoff_of
 from sepsiscast.training.recipes import Recipe
 from sepsiscast.utility import labels_and_weights, steady_threshold
 
-_KNOTS = np.array([1.0, 3, *range(6, 73, 6)])  # From the fourth day on, the clock adds nothing more.
+_KNOTS = np.array([1.0, 3, 6, 12, 24, 36, 72])  # From the fourth day on, the clock adds nothing more.
 _SMOOTHNESS = 30.0  # The penalty on a step between knots, in units of utility; it matters in small cohorts.
 _LEAST_SLOPE = 0.05  # Keeps the risk rising with the score even where the score is useless.
 _SCORE_BINS = 2000
@@ -23,8 +23,9 @@ def calibrate(model: Model, recipe: Recipe, cohort: Cohort, stays: np.ndarray, s
     rows = stays[cohort.stay_of_row]
     scores, hours, labels = scores[rows], cohort.hours[rows], cohort.labels[rows]
     gamma = recipe.utility.gamma(cohort.after_onset[rows])
-    correction = cutoff_of(cohort, stays).top(recipe.correction or 0.0)
-    calibration = _stay_term(scores, hours, gamma, correction)
+    cutoff = cutoff_of(cohort, stays)
+    correction = cutoff.top(recipe.correction or 0.0)
+    calibration = _stay_term(scores, hours, gamma, cutoff, correction)
     # The population that the corrected term describes has this many more hours with nothing wrong.
     counts = np.where(gamma > 0, 1, np.exp(correction.at(hours)))
     slope, intercept = _platt(scores + calibration.stay_term(hours), labels, counts)
@@ -45,15 +46,23 @@ def rescale_risk(model: Model, cohort: Cohort, stays: np.ndarray, scores: np.nda
     return replace(model, calibration=calibration, threshold=printable_threshold(threshold))
 
 
-def _stay_term(scores: np.ndarray, hours: np.ndarray, gamma: np.ndarray, correction: Cutoff) -> Calibration:
-    """What the hour of stay adds to the trees' log odds, less the correction."""
-    scores, hours, positive, weights = _pooled(scores, np.minimum(hours, int(_KNOTS[-1])), *labels_and_weights(gamma))
-    hats = np.column_stack([np.interp(hours, _KNOTS, unit) for unit in np.eye(len(_KNOTS))])
-    steps = np.diff(np.eye(1 + len(_KNOTS))[1:], axis=0)
-    slope, *terms = _logistic(np.column_stack([scores, hats]), positive, weights, _SMOOTHNESS * steps.T @ steps)
-    knots = np.union1d(_KNOTS, correction.hours)
-    corrected = (np.interp(knots, _KNOTS, terms) - correction.at(knots)) / max(slope, 0.5)
-    return Calibration(hours=tuple(knots.tolist()), terms=tuple((corrected - corrected[0]).tolist()))
+def _stay_term(
+    scores: np.ndarray, hours: np.ndarray, gamma: np.ndarray, cutoff: Cutoff, correction: Cutoff
+) -> Calibration:
+    """What the hour of stay adds to the trees' log odds: a smooth curve and the cut-off's step, less the correction."""
+    smooth = _KNOTS[cutoff.hours[0] >= _KNOTS] if cutoff.log_shortfalls[-1] else _KNOTS  # Past it, the two are one.
+    knots = np.union1d(smooth, cutoff.hours)
+
+    def shapes(at: np.ndarray) -> np.ndarray:
+        return np.column_stack([*(np.interp(at, smooth, unit) for unit in np.eye(len(smooth))), cutoff.at(at)])
+
+    scores, hours, positive, weights = _pooled(scores, np.minimum(hours, int(knots[-1])), *labels_and_weights(gamma))
+    steps = np.diff(np.eye(len(smooth) + 2)[1:-1], axis=0)
+    slope, *sizes = _logistic(
+        np.column_stack([scores, shapes(hours)]), positive, weights, _SMOOTHNESS * steps.T @ steps
+    )
+    terms = ((shapes(knots) * sizes).sum(axis=1) - correction.at(knots)) / max(slope, 0.5)
+    return Calibration(hours=tuple(knots.tolist()), terms=tuple((terms - terms[0]).tolist()))
 
 
 def _platt(scores: np.ndarray, labels: np.ndarray, counts: np.ndarray) -> tuple[float, float]:

@@ -80,7 +80,7 @@ class Trainer:
         labels, weights = self._targets(stays)
         kept = weights > 0
         means = start.model.means if start else column_means(self.cohort, stays)
-        rows = FeatureRows(self.cohort, kept, recipe, means, self.seed)
+        rows = FeatureRows(self.cohort, kept, recipe, means)
         common = _COMMON | {"seed": self.seed, "num_threads": threads}
         share = 1 / len(recipe.boosters)
         data = lightgbm.Dataset(
@@ -104,9 +104,7 @@ class Trainer:
         cohort, recipe = self.cohort, self.recipe
         labels, weights = labels_and_weights(recipe.utility.gamma(cohort.after_onset))
         weights *= stays[cohort.stay_of_row]
-        septic = cohort.septic[cohort.stay_of_row]
-        weights[septic & ~labels] *= recipe.early_weight
-        log_shortfall = cutoff_of(cohort, stays).at(cohort.hours) * ~septic
+        log_shortfall = cutoff_of(cohort, stays).at(cohort.hours) * ~cohort.septic[cohort.stay_of_row]
         boost = np.exp(recipe.late_weight * log_shortfall)
         one_in = min(recipe.keep_one_in, max(np.count_nonzero(weights) // _FEWEST_NEGATIVES, 1))
         steps = np.ceil(one_in / np.sqrt(boost)).astype(int)  # Hours that weigh more are thinned less.

@@ -5,14 +5,12 @@ from collections.abc import Iterator
 import lightgbm
 import numpy as np
 
-from sepsiscast.features.description import Feature
 from sepsiscast.records.cohort import Cohort
-from sepsiscast.records.variables import MEASUREMENTS, NAMES, VITALS, WIDTH
+from sepsiscast.records.variables import WIDTH
 from sepsiscast.training.recipes import Recipe
 
 LARGEST_DENSE_BYTES = 1 << 30
 _PART_ROWS = 1 << 13
-_STEADY = frozenset({*NAMES[len(VITALS) : MEASUREMENTS], "Age"})
 
 
 def column_means(cohort: Cohort, stays: np.ndarray) -> np.ndarray:
@@ -30,27 +28,16 @@ def thin(cohort: Cohort, positive: np.ndarray, one_in: np.ndarray, random: np.ra
     return np.where(positive, 1, one_in * ((np.arange(len(positive)) + phase) % one_in == 0))
 
 
-def _is_steady(feature: Feature) -> bool:
-    """A value that stays the same for hours, so that without noise a tree can use it to memorise a patient."""
-    return not feature.is_measuring and _STEADY.issuperset(feature.variables)
-
-
 class FeatureRows(lightgbm.Sequence):
     """The features of the kept hours. LightGBM reads it in order, so one part is in memory at a time."""
 
-    def __init__(self, cohort: Cohort, kept: np.ndarray, recipe: Recipe, means: np.ndarray, seed: int) -> None:
-        self._features, self._means, self._seed = recipe.features, means, seed
+    def __init__(self, cohort: Cohort, kept: np.ndarray, recipe: Recipe, means: np.ndarray) -> None:
+        self._features, self._means = recipe.features, means
         self._hidden = np.flatnonzero([feature.group in recipe.without for feature in recipe.features.described])
         self._parts = list(cohort.parts(_PART_ROWS))
         self._kept = np.split(kept, np.cumsum([len(part.values) for part in self._parts])[:-1])
         self._firsts = np.cumsum([0, *map(np.count_nonzero, self._kept)])
         self._last: tuple[int, np.ndarray] | None = None
-        self._noise = np.array([recipe.noise * _is_steady(feature) for feature in recipe.features.described], "f4")
-        self._noise[self._hidden] = 0
-        if self._noise.any():
-            filled = np.flatnonzero(np.diff(self._firsts))
-            sample = np.concatenate([self._exact(index) for index in filled[:: len(filled) // 12 + 1]])
-            self._noise *= np.ptp(np.quantile(np.nan_to_num(sample), [0.25, 0.75], axis=0), axis=0)
 
     def __len__(self) -> int:
         return int(self._firsts[-1])
@@ -77,15 +64,10 @@ class FeatureRows(lightgbm.Sequence):
 
     def _part(self, index: int) -> np.ndarray:
         if self._last is None or self._last[0] != index:
-            matrix, blurred = self._exact(index), np.flatnonzero(self._noise)
-            draws = np.random.default_rng([self._seed, index]).standard_normal((len(matrix), len(blurred)), "f4")
-            matrix[:, blurred] += draws * self._noise[blurred]
+            part, kept = self._parts[index], self._kept[index]
+            needed = (part.per_stay(kept) > 0)[part.stay_of_row]
+            rows = part.values[needed], part.starts[needed], kept[needed]
+            matrix = self._features.extract(self._means, self._features.new_state(), *rows)
             matrix[:, self._hidden] = 0  # LightGBM passes over a constant column.
             self._last = index, matrix
         return self._last[1]
-
-    def _exact(self, index: int) -> np.ndarray:
-        part, kept = self._parts[index], self._kept[index]
-        needed = (part.per_stay(kept) > 0)[part.stay_of_row]
-        state = self._features.new_state()
-        return self._features.extract(self._means, state, part.values[needed], part.starts[needed], kept[needed])

@@ -16,8 +16,6 @@ class Recipe:
     keep_one_in: int  # Of the negative hours. Those kept are weighted back up.
     utility: Utility = field(default_factory=Utility)
     without: tuple[str, ...] = ()  # Feature groups that the trees do not see.
-    noise: float = 0.0  # Blurs laboratory values and age in fitting, by this share of their interquartile range.
-    early_weight: float = 1.0  # Scales the weight of a septic patient's hours before an alarm would pay.
     # Powers of the cohort's shortfall of long stays: the weight of a non-septic hour in fitting, and what late
     # odds are divided by. A correction of None is the paper's way, with no stay-length term or calibration.
     late_weight: float = 0.0
@@ -55,24 +53,17 @@ _RANDOM_TREES = {
 PAPER = Recipe(
     "paper",
     FeatureSet(window=20),
-    ({"num_iterations": 100, "max_depth": 7, "learning_rate": 0.1, "lambda_l1": 5, "lambda_l2": 400},),
+    ({"num_iterations": 100, "max_depth": 7, "learning_rate": 0.1, "lambda_l1": 40, "lambda_l2": 50},),
     keep_one_in=10,
 )
-LEADERBOARD = Recipe(
-    "leaderboard",
+LEADERBOARD = Recipe("leaderboard", FeatureSet(), (_RANDOM_TREES, _GREEDY_TREES), keep_one_in=8, correction=0.0)
+ROBUST = Recipe(
+    "robust",
     FeatureSet(),
-    (_RANDOM_TREES, _GREEDY_TREES),
+    (_RANDOM_TREES,),
     keep_one_in=8,
-    noise=0.4,
-    early_weight=0.1,
-    correction=0.0,
-)
-ROBUST = replace(
-    LEADERBOARD,
-    name="robust",
-    boosters=(_RANDOM_TREES,),
     without=("clock", "history"),
-    late_weight=0.8,
+    late_weight=1.1,
     correction=0.45,
 )
 RECIPES = {recipe.name: recipe for recipe in (ROBUST, LEADERBOARD, PAPER)}

@@ -14,7 +14,6 @@ from sepsiscast.evaluation.intervals import ratio
 from sepsiscast.evaluation.profile import profile
 from sepsiscast.evaluation.subgroups import subgroups
 from sepsiscast.evaluation.summary import Scored
-from sepsiscast.scoring.batch import score_cohort
 from sepsiscast.workers import Workers
 from tests.helpers import blank_stay, cohort_of
 
@@ -31,9 +30,10 @@ def by_hand():
 
 
 @pytest.fixture(scope="module")
-def scored(model):
-    cohort = cohort_of(make_stays(300, seed=4))
-    return Scored(cohort, *score_cohort(model, cohort), Utility())
+def scored():
+    cohort, random = cohort_of(make_stays(300, seed=4)), np.random.default_rng(0)
+    scores = 2 * cohort.labels + random.normal(size=300)[cohort.stay_of_row] + random.normal(size=len(cohort.hours))
+    return Scored(cohort, 1 / (1 + np.exp(4 - scores)), scores > 2, Utility())
 
 
 def test_detection_and_burden(by_hand):
@@ -81,7 +81,7 @@ def test_intervals_match_a_plain_bootstrap_of_patients(scored):
     draws = [np.bincount(random.integers(300, size=300), minlength=300)[cohort.stay_of_row] for _ in range(200)]
     plain = [roc_auc_score(cohort.labels, scored.risks, sample_weight=weights) for weights in draws]
     # Two bootstraps of a few hundred draws agree to about a tenth of the interval's width.
-    assert scored.summary().auroc[1:] == pytest.approx(np.quantile(plain, [0.025, 0.975]), abs=0.012)
+    assert scored.summary().auroc[1:] == pytest.approx(np.quantile(plain, [0.025, 0.975]), abs=0.007)
     assert ratio(np.arange(400) % 2, np.ones(400)) == pytest.approx((0.5, 0.451, 0.549), abs=0.01)
 
 

@@ -42,7 +42,7 @@ def test_the_default_is_robust_and_the_flag_beats_the_variable(cli, monkeypatch)
     ("damage", "cause"),
     [
         (lambda good: good[: len(good) // 2], "cut short or corrupt"),
-        (lambda good: good[:40_000] + bytes(50) + good[40_050:], "cut short or corrupt"),
+        (lambda good: good[:9000] + bytes(50) + good[9050:], "cut short or corrupt"),
         (lambda good: good.replace(b"\n", b"\r\n"), "cut short or corrupt"),
         (lambda good: b"tree\nversion=v4\n", "not a sepsiscast model"),
         (lambda good: b"", "not a sepsiscast model"),

@@ -96,7 +96,7 @@ def test_training_makes_the_new_model_the_folders_default(cli, ward, tmp_path):
 
 
 def test_hours_long_after_onset_play_no_part(cli, tmp_path):
-    stays = make_stays(60, seed=8, septic_every=3)
+    stays = [stay for stay in make_stays(60, seed=8, septic_every=3) if not stay[0, -1]]
     tails = [stay[-1] + np.outer(np.arange(1, 30 * int(stay[-1, -1])), np.arange(41) == 39) for stay in stays]
     longer = [np.concatenate(pair) for pair in zip(stays, tails, strict=True)]
     short, long = (sepsiscast.train(frame_of(each), "paper") for each in (stays, longer))

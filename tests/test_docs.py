@@ -1,0 +1,51 @@
+"""The docs' `sh` and `python` blocks run as written. Those marked `shell` need real data, Docker or a network."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from sepsiscast.cli.parser import build_parser
+from sepsiscast.records.variables import VARIABLES
+from tests.conftest import ROOT
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+RUNNERS = {"sh": ["bash", "-euc"], "python": [sys.executable, "-c"]}
+SCRIPTS = [
+    pytest.param(language, "".join(blocks), id=f"{page.stem}-{language}")
+    for page in PAGES
+    for language in RUNNERS
+    if (blocks := re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL))
+]
+
+
+@pytest.mark.parametrize(("language", "script"), SCRIPTS)
+def test_the_commands_run(language, script, tmp_path):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    for name in ("driver.py", "train_model.py"):
+        shutil.copy(ROOT / name, tmp_path)
+    environment = os.environ | {"PYTHONPATH": str(ROOT), "PATH": f"{os.path.dirname(sys.executable)}:{os.defpath}"}
+    run = subprocess.run([*RUNNERS[language], script], cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert run.returncode == 0, run.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https:|#)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_table_of_variables_is_the_codes():
+    page = (ROOT / "docs/input.md").read_text()
+    for name, unit, low, high, _ in VARIABLES:
+        assert f"| `{name}` | {unit} | {low:,g} to {high:,g} |" in page
+
+
+@pytest.mark.parametrize("command", "predict evaluate train crossval report explain adapt stream info".split())
+def test_each_command_has_help_with_an_example(command, capsys):
+    with pytest.raises(SystemExit):
+        build_parser().parse_args([command, "--help"])
+    assert f"sepsiscast {command}" in capsys.readouterr().out.split("examples:")[1]
