@@ -49,7 +49,7 @@ def rescale_risk(model: Model, cohort: Cohort, stays: np.ndarray, scores: np.nda
 def _stay_term(
     scores: np.ndarray, hours: np.ndarray, gamma: np.ndarray, cutoff: Cutoff, correction: Cutoff
 ) -> Calibration:
-    """What the hour of stay adds to the trees' log odds: a smooth curve and the cut-off's step, less the correction."""
+    """What the hour of stay adds to the trees' log odds: a curve and the cut-off's step, less the correction."""
     smooth = _KNOTS[cutoff.hours[0] >= _KNOTS] if cutoff.log_shortfalls[-1] else _KNOTS  # Past it, the two are one.
     knots = np.union1d(smooth, cutoff.hours)
 
