@@ -19,7 +19,13 @@ from numba.core import caching
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).parent
-_COMPILED_SOURCES = ("features/*.py", "model/*.py", "records/cleaning.py", "records/variables.py")
+_COMPILED_SOURCES = (
+    "features/*.py",
+    "model/*.py",
+    "records/cleaning.py",
+    "records/variables.py",
+    "scoring/challenge.py",
+)
 
 
 @functools.cache

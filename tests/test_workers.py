@@ -47,7 +47,7 @@ def cluster(*first_workers_options):
 
 
 def test_a_cluster_gives_the_local_output_though_a_worker_is_killed(cli, ward, tmp_path, monkeypatch):
-    monkeypatch.setattr(folders, "BATCH_BYTES", 8000)
+    monkeypatch.setattr(folders, "MOST_FILES_A_BATCH", 2)
     cli("predict", ward, tmp_path / "local")
     (tmp_path / "doomed.py").write_text(DOOMED)
     with cluster("--preload", str(tmp_path / "doomed.py")) as (address, doomed):

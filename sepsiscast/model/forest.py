@@ -1,9 +1,11 @@
 """LightGBM's trees as flat arrays, and the one compiled walk that scores a batch or a single hour."""
 
+import collections
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numba.extending import register_jitable
 
 from sepsiscast.compiled import compiled
 from sepsiscast.errors import SepsiscastError
@@ -14,61 +16,68 @@ _CATEGORICAL, _DEFAULT_LEFT = 1, 2
 _MISSING_AS_ZERO, _MISSING_AS_NAN = 0, 2
 _LIGHTGBM_ZERO = float(np.float32(1e-35))  # It reads anything this small as 0.
 _DEEPEST = 256
+_MAGNITUDE, _INFINITY = 0x7FFFFFFF, 0x7F800000  # Of a float32's bits. NaN lies between the two.
+_EMPTY_TREE = collections.defaultdict(str, num_leaves="1", leaf_value="0")
 
 
 class Forest(NamedTuple):
     """A tree's nodes lie breadth first, each right child just after its left. A leaf is its own left child.
 
-    A node reads an input, which is a feature plus what stands in for NaN: -inf goes left, and NaN right.
+    A node is one integer, so that a step is one read: its threshold's `_rank`, its left child's place within its
+    group of trees, and its input. An input is a feature, and what stands in when that is NaN.
     """
 
     input_features: np.ndarray
     input_fills: np.ndarray
-    inputs: np.ndarray
-    thresholds: np.ndarray
-    lefts: np.ndarray
+    nodes: np.ndarray
     values: np.ndarray
-    roots: np.ndarray  # (groups, lanes)
+    roots: np.ndarray  # (groups, lanes) places in `nodes`
     depths: np.ndarray  # (groups,)
 
     def predict(self, features: np.ndarray) -> np.ndarray:
-        """The sum of the trees' raw scores for features of shape (rows, features)."""
-        return _walk(features, *self)
+        """The sum of the trees' raw scores for float32 features of shape (rows, features)."""
+        return _walk(features.view(np.int32), *self)
+
+
+@register_jitable
+def _rank(bits: Any) -> Any:
+    """A float32's bits as an integer that sorts as the float does, in the upper half of 64 bits."""
+    return ((bits & _MAGNITUDE) * (1 - 2 * (bits < 0))) << 32
 
 
 @compiled
 def _walk(
-    features: np.ndarray,
+    bits: np.ndarray,
     input_features: np.ndarray,
     input_fills: np.ndarray,
-    inputs: np.ndarray,
-    thresholds: np.ndarray,
-    lefts: np.ndarray,
+    nodes: np.ndarray,
     values: np.ndarray,
     roots: np.ndarray,
     depths: np.ndarray,
 ) -> np.ndarray:
-    scores = np.empty(len(features))
-    gathered = np.empty((min(len(features), _ROWS_TOGETHER), len(input_features)), features.dtype)
-    nodes = np.empty(_LANES, np.uint32)
-    for first in range(0, len(features), _ROWS_TOGETHER):
-        count = min(_ROWS_TOGETHER, len(features) - first)
+    scores = np.empty(len(bits))
+    gathered = np.empty((min(len(bits), _ROWS_TOGETHER), len(input_features)), np.int64)
+    lanes = np.empty(_LANES, np.int64)
+    for first in range(0, len(bits), _ROWS_TOGETHER):
+        count = min(_ROWS_TOGETHER, len(bits) - first)
         for row in range(count):
             scores[first + row] = 0
             for index in range(len(input_features)):
-                value = features[first + row, input_features[index]]
-                gathered[row, index] = input_fills[index] if np.isnan(value) else value
+                value = np.int64(bits[first + row, input_features[index]])
+                gathered[row, index] = input_fills[index] if value & _MAGNITUDE > _INFINITY else _rank(value)
         for group in range(len(roots)):
+            own_nodes, own_values = nodes[roots[group, 0] :], values[roots[group, 0] :]
             for row in range(count):
                 for lane in range(_LANES):
-                    nodes[lane] = roots[group, lane]
+                    lanes[lane] = nodes[roots[group, lane]]
                 for _ in range(depths[group]):
                     for lane in range(_LANES):
-                        node = nodes[lane]
-                        nodes[lane] = lefts[node] + (not gathered[row, inputs[node]] <= thresholds[node])
+                        node = lanes[lane]
+                        goes_right = gathered[row, np.uint16(node)] > node
+                        lanes[lane] = own_nodes[np.uint32(np.uint16(node >> 16) + goes_right)]
                 total = 0.0
                 for lane in range(_LANES):
-                    total += values[nodes[lane]]
+                    total += own_values[np.uint16(lanes[lane] >> 16)]
                 scores[first + row] += total
     return scores
 
@@ -78,7 +87,8 @@ def parse_forest(boosters: Sequence[str], weights: Sequence[float], feature_coun
     try:
         trees = [tree for text in boosters for tree in _trees(text, feature_count)]
         tree_weights = np.repeat(weights, [text.count("\nTree=") for text in boosters])
-        return _flatten(trees, tree_weights, feature_count)
+        spare = -len(trees) % _LANES
+        return _flatten(trees + [_EMPTY_TREE] * spare, np.append(tree_weights, [0] * spare), feature_count)
     except (KeyError, ValueError, IndexError, OverflowError) as error:
         raise SepsiscastError(f"its trees cannot be walked: {error}") from error
 
@@ -122,24 +132,29 @@ def _flatten(trees: list[dict[str, str]], tree_weights: np.ndarray, feature_coun
     roots = np.where(split_counts > 0, first_split, first_leaf)
     order, tree_depths = _breadth_first(roots, children, len(features) + len(leaf_values))
 
-    place = np.argsort(order)
-    zero_leaf = len(order)  # Fills the last group's spare lanes.
-    leaves = np.zeros(len(leaf_values))
-    keys = np.concatenate([features * 2 + nan_goes_left, leaves.astype(int) + 1])[order]
-    input_keys, inputs = np.unique(np.append(keys, 1), return_inverse=True)
-    spare = -len(trees) % _LANES
+    place, leaves = np.argsort(order), np.zeros(len(leaf_values), dtype=int)
+    keys, inputs = np.unique(np.append(features * 2 + nan_goes_left, leaves)[order], return_inverse=True)
+    root_places = place[roots].reshape(-1, _LANES).astype(np.uint32)
+    group_starts = np.repeat(root_places[:, 0], np.diff(root_places[:, 0], append=len(order)))
+    lefts = np.append(place[children[:, 0]], place[len(features) :])[order] - group_starts
+    if max(lefts.max() + 1, len(keys)) >= 1 << 16:
+        raise ValueError("trees of over 1,000 leaves are not supported")
+    ranks = np.append(_rank(_round_down(thresholds).view(np.int32).astype(np.int64)), leaves + _rank(_MAGNITUDE))
     return Forest(
-        input_features=(input_keys // 2).astype(np.uint32),
-        input_fills=np.where(input_keys % 2, -np.inf, np.nan),
-        inputs=inputs.astype(np.uint32),
-        thresholds=np.append(np.concatenate([thresholds, leaves + np.inf])[order], np.inf),
-        lefts=np.append(np.concatenate([place[children[:, 0]], place[len(features) :]])[order], zero_leaf).astype(
-            np.uint32
-        ),
-        values=np.append(np.concatenate([np.zeros(len(features)), leaf_values])[order], 0),
-        roots=np.append(place[roots], [zero_leaf] * spare).astype(np.uint32).reshape(-1, _LANES),
-        depths=np.append(tree_depths, [0] * spare).astype(int).reshape(-1, _LANES).max(axis=1),
+        input_features=(keys // 2).astype(np.uint32),
+        input_fills=np.where(keys % 2, -1, 1) * _rank(_MAGNITUDE),  # Beyond any threshold.
+        nodes=ranks[order] | lefts << 16 | inputs,
+        values=np.append(np.zeros(len(features)), leaf_values)[order],
+        roots=root_places,
+        depths=tree_depths.reshape(-1, _LANES).max(axis=1),
     )
+
+
+def _round_down(thresholds: np.ndarray) -> np.ndarray:
+    """The greatest float32 that is not above each threshold, which splits float32 features just as it does."""
+    with np.errstate(over="ignore"):
+        nearest = thresholds.astype(np.float32)
+        return np.where(nearest > thresholds, np.nextafter(nearest, np.float32(-np.inf)), nearest)
 
 
 def _decisions(thresholds: np.ndarray, kinds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -3,7 +3,8 @@
 import collections
 import itertools
 import os
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,7 +19,11 @@ from sepsiscast.records.stays import Stays, in_time_order
 
 SUFFIXES = (".psv", ".csv", ".tsv")
 LARGEST_FILE = 1 << 25
-BATCH_BYTES = 1 << 22
+MOST_FILES_A_BATCH = 512
+CHARACTERS_PARSED_TOGETHER = 1 << 22
+_USUAL_FILE = 1 << 16
+_OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)  # A pipe must not hang us.
+_reading = threading.Lock()  # Threads that take turns at many small reads spend less on handing over the GIL.
 _MOST_FILES_LISTED_FOR_A_CAUSE = 100
 
 
@@ -39,25 +44,22 @@ def record_files(folder: Path) -> list[os.DirEntry[str]]:
 
 
 def batches_of(folder: Path) -> list[list[str]]:
-    """The folder's record files in name order, in batches of bounded size."""
-    entries = sorted(record_files(folder.absolute()), key=lambda entry: entry.name)
-    if not entries:
+    """The folder's record files in name order, in enough batches to keep several workers busy."""
+    paths = sorted(entry.path for entry in record_files(folder.absolute()))
+    if not paths:
         below = [str(path) for path in sorted(folder.iterdir()) if path.is_dir() and record_files(path)]
         hint = f" There are some in {', '.join(below[:5])}." if below else ""
         raise SepsiscastError(f"{folder} holds no records (.psv, .csv or .tsv files).{hint}")
-    batches: list[list[str]] = []
-    size = BATCH_BYTES
-    for entry in entries:
-        if size >= BATCH_BYTES:
-            batches.append([])
-            size = 0
-        batches[-1].append(entry.path)
-        size += entry.stat().st_size if entry.is_file() else 0
-    return batches
+    size = min(max(len(paths) // 16, 32), MOST_FILES_A_BATCH)
+    return [paths[first : first + size] for first in range(0, len(paths), size)]
+
+
+def name_of(path: str) -> str:
+    return path.rpartition(os.sep)[2]  # Several times quicker than os.path.basename.
 
 
 def patient_of(path: str) -> str:
-    return os.path.basename(path).rpartition(".")[0]
+    return name_of(path).rpartition(".")[0]
 
 
 def check_distinct_patients(batches: list[list[str]]) -> None:
@@ -71,7 +73,7 @@ def check_distinct_patients(batches: list[list[str]]) -> None:
 def list_problems(problems: dict[str, str]) -> str:
     """One line a bad file. Files whose fault is word for word the same share a line, when they are many."""
     paths_of = collections.defaultdict(list)
-    for path, message in problems.items():
+    for path, message in sorted(problems.items()):
         paths_of[message.removeprefix(path)].append(path)
     lines = []
     for cause, paths in paths_of.items():
@@ -81,30 +83,38 @@ def list_problems(problems: dict[str, str]) -> str:
     return "\n".join(lines)
 
 
-def read_files(paths: Sequence[str], schema: Schema, declared: Declarations) -> tuple[list[Stays], dict[str, str]]:
-    """The stays, in the files' order, and a message for each file that is bad."""
-    files, problems = [], {}
-    for path in paths:
-        try:
-            files.append(_load(path, schema, declared))
-        except RecordError as error:
-            problems[path] = f"{path}: {error}"
-        except OSError as error:
-            problems[path] = f"{path}: {error.strerror}."
-    parts = []
-    for _, alike in itertools.groupby(files, key=lambda file: id(file.layout)):
-        parts += _parse_apart_from_bad(list(alike), problems)
-    return parts, dict(sorted(problems.items()))
+def read_files(
+    paths: Sequence[str], schema: Schema, declared: Declarations, problems: dict[str, str]
+) -> Iterator[Stays]:
+    """The stays, in the files' order and a few megabytes at a time. Each bad file's message goes in `problems`."""
+    waiting = collections.deque(paths)
+    while waiting:
+        files, size = [], 0
+        with _reading:
+            while waiting and size < CHARACTERS_PARSED_TOGETHER:
+                path = waiting.popleft()
+                try:
+                    files.append(_load(path, schema, declared))
+                    size += len(files[-1].body)
+                except RecordError as error:
+                    problems[path] = f"{path}: {error}"
+                except OSError as error:
+                    problems[path] = f"{path}: {error.strerror}."
+        for _, alike in itertools.groupby(files, key=lambda file: id(file.layout)):
+            yield from _parse_apart_from_bad(list(alike), problems)
 
 
 def _load(path: str, schema: Schema, declared: Declarations) -> _File:
-    if not os.path.isfile(path):
-        raise RecordError("it is a broken link, or not an ordinary file.")
-    with text.open_text(path) as stream:
-        layout, first_line = text.read_header(stream, schema, declared)
-        if os.fstat(stream.fileno()).st_size > LARGEST_FILE:
-            raise RecordError(f"it is over the limit of {LARGEST_FILE >> 20} MB for one patient's file.")
-        body = stream.read()
+    descriptor = os.open(path, _OPEN_FLAGS)  # A file object would cost more than the reading does.
+    try:
+        content = os.read(descriptor, _USUAL_FILE)
+        while len(content) <= LARGEST_FILE and (more := os.read(descriptor, max(len(content), _USUAL_FILE))):
+            content += more
+    finally:
+        os.close(descriptor)
+    if len(content) > LARGEST_FILE:
+        raise RecordError(f"it is over the limit of {LARGEST_FILE >> 20} MB for one patient's file.")
+    layout, body, first_line = text.split_file(content, schema, declared)
     text.check_line_lengths(body, first_line)
     if not body or body.isspace():
         raise RecordError("there are no rows below the header.")

@@ -44,11 +44,17 @@ def read_stays(source: Any, schema: Schema, declared: Declarations, workers: Wor
         return
     batches = folders.batches_of(source)
     folders.check_distinct_patients(batches)
-    read = functools.partial(folders.read_files, schema=schema, declared=declared)
-    for parts, problems in workers.map(read, batches, "Reading", len(batches)):
-        if problems:
-            raise RecordError(folders.list_problems(problems))
+    read = functools.partial(_read_batch, schema=schema, declared=declared)
+    for parts in workers.map(read, batches, "Reading", len(batches)):
         yield from parts
+
+
+def _read_batch(paths: list[str], schema: Schema, declared: Declarations) -> list[Stays]:
+    problems: dict[str, str] = {}
+    parts = list(folders.read_files(paths, schema, declared, problems))
+    if problems:
+        raise RecordError(folders.list_problems(problems))
+    return parts
 
 
 def _array_as_frame(source: Any) -> Any:

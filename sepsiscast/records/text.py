@@ -7,7 +7,7 @@ import io
 import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO
+from typing import TYPE_CHECKING, Any, NamedTuple, TextIO
 
 import numpy as np
 
@@ -16,6 +16,9 @@ from sepsiscast.records.columns import Columns, Schema, lookalike, match_columns
 from sepsiscast.records.declarations import Declarations
 from sepsiscast.records.rows import Rows, text_positions, to_rows
 from sepsiscast.records.variables import SYNONYMS
+
+if TYPE_CHECKING:
+    import polars as pl
 
 LONGEST_LINE = 100_000
 _LINES_ABOVE_HEADER = 50
@@ -34,6 +37,19 @@ def open_text(path: str | Path) -> TextIO:
     """Lines end in a newline whatever the file uses. Bytes that are not text matter only in cells we read."""
     raw = open(path, "rb")  # noqa: SIM115 (the wrapper closes it)
     return io.TextIOWrapper(raw, json.detect_encoding(raw.peek(4)[:4]), errors="replace")
+
+
+def split_file(content: bytes, schema: Schema, declared: Declarations) -> tuple[Layout, str, int]:
+    """A whole small file's header, the text below it, and that text's first line number."""
+    text = content.decode(json.detect_encoding(content), "replace")
+    first, _, body = text.partition("\n")
+    if "\r" not in text and len(first) < LONGEST_LINE:  # As most are: no stream is needed to find the header.
+        _, layout = _as_header(first + "\n", schema, declared)
+        if isinstance(layout, Layout):
+            return layout, body, 2
+    stream = io.StringIO(text, newline=None)
+    layout, first_line = read_header(stream, schema, declared)
+    return layout, stream.read(), first_line
 
 
 def read_header(stream: TextIO, schema: Schema, declared: Declarations) -> tuple[Layout, int]:
@@ -108,30 +124,35 @@ def parse_regular(text: str, layout: Layout, first_line: int) -> Rows | None:
     """The fast path: one full row a line, and plain numbers. None for any other text."""
     if len(text) < _WORTH_POLARS or layout.separator == " ":
         return None
-    import polars as pl
-
     columns = layout.columns
-    body = (text.rstrip("\n") + "\n").encode()
+    body = (text if text[-1] == "\n" != text[-2] else text.rstrip("\n") + "\n").encode()
     codes = np.frombuffer(body, np.uint8)
     height = np.count_nonzero(codes == ord("\n"))
-    # Polars refuses a long row and pads a short one, so with this count right every row is whole.
     if np.count_nonzero(codes == ord(layout.separator)) != height * (len(columns.header) - 1):
         return None
-    names = [str(position) for position in range(len(columns.header))]
-    numeric = {str(position) for position in columns.found}
+    wanted = [*columns.found, *text_positions(columns)]
+    frame = _whole_rows(body, layout, wanted)
+    if frame is None or frame.height != height:
+        return None
+    cells = {position: frame.get_column(str(position)).to_numpy() for position in wanted}
+    return to_rows(dict(cells), np.arange(first_line, first_line + height), columns, "line")
+
+
+def _whole_rows(body: bytes, layout: Layout, wanted: list[int]) -> "pl.DataFrame | None":
+    """For text with the right number of separators in all, where a short row therefore means a long one too."""
+    import polars as pl
+
+    width, found = len(layout.columns.header), layout.columns.found
+    types = {str(position): pl.Float64 if position in found else pl.String for position in range(width)}
+    read = functools.partial(pl.read_csv, body, has_header=False, separator=layout.separator, schema=types)
     with contextlib.suppress(pl.exceptions.PolarsError):
-        frame = pl.read_csv(
-            body,
-            has_header=False,
-            separator=layout.separator,
-            schema={name: pl.Float64 if name in numeric else pl.String for name in names},
-            null_values=_USUAL_MISSING,
-        )
-        has_blank_row = frame.select(pl.all_horizontal(pl.all().is_null()).any()).item()
-        if frame.height == height and not has_blank_row:
-            wanted = [*columns.found, *text_positions(columns)]
-            cells = {position: frame.to_series(position).to_numpy() for position in wanted}
-            return to_rows(dict(cells), np.arange(first_line, first_line + height), columns, "line")
+        frame = read(columns=sorted({*wanted, width - 1}))
+        if not frame.get_column(str(width - 1)).has_nulls():  # So no row is short or blank.
+            return frame
+    with contextlib.suppress(pl.exceptions.PolarsError):
+        frame = read(null_values=_USUAL_MISSING)  # Slower, but with every column read a long row is refused.
+        if not frame.select(pl.all_horizontal(pl.all().is_null()).any()).item():
+            return frame
     return None
 
 

@@ -5,6 +5,7 @@ import threading
 
 import numpy as np
 
+from sepsiscast.compiled import compiled
 from sepsiscast.model.catalog import load_and_name
 from sepsiscast.model.model import Model
 from sepsiscast.records.cleaning import clean
@@ -14,12 +15,14 @@ from sepsiscast.scoring.live import LiveStay
 
 
 class _LastCall(threading.local):
-    """The rows that this thread scored last, and the state that they left."""
+    """The rows that this thread scored last, as they were given, and the state that they left."""
 
     model: Model | None = None
-    rows = b""
-    columns = 0
+    count = 0
     stay: LiveStay
+
+    def __init__(self) -> None:
+        self.rows = np.empty((0, WIDTH), dtype=np.int64)
 
 
 _last = _LastCall()
@@ -38,14 +41,30 @@ def get_sepsis_score(data: np.ndarray, model: Model) -> tuple[float, int]:
 
     The answer depends on `data` alone. When it extends the last call's, only the new rows are processed.
     """
-    data = as_hours(data)
-    rows, columns = data.tobytes(), data.shape[1]
-    last, known = _last, _last.rows
-    if not (last.model is model and last.columns == columns and len(rows) > len(known) and rows.startswith(known)):
-        last.stay, last.columns, known = LiveStay(model), columns, b""
+    data, last = as_hours(data), _last
+    known = last.count if last.model is model and last.count < len(data) <= len(last.rows) else 0
     last.model = None  # An error or an interrupt below leaves nothing to build on.
-    new_rows = data[len(known) // (columns * data.itemsize) :, :WIDTH].copy()
+    if len(data) > len(last.rows):
+        last.rows = np.empty((max(2 * len(data), 512), WIDTH), dtype=np.int64)
+    known = _remember(data.view(np.int64), last.rows, known)
+    if not known:
+        last.stay = LiveStay(model)
+    new_rows = data[known:, :WIDTH].copy()
     clean(new_rows, _UNREAD_CHANGES)
     risk = last.stay.advance(model, new_rows)
-    last.model, last.rows = model, rows
+    last.model, last.count = model, len(data)
     return risk, int(risk > model.threshold)
+
+
+@compiled
+def _remember(bits: np.ndarray, remembered: np.ndarray, known: int) -> int:
+    """Keep a copy of `bits`. Gives `known` if that many rows were the same already, and otherwise 0."""
+    differences = 0
+    for row in range(known):
+        for column in range(WIDTH):
+            differences |= bits[row, column] ^ remembered[row, column]
+    known *= differences == 0
+    for row in range(known, len(bits)):
+        for column in range(WIDTH):
+            remembered[row, column] = bits[row, column]
+    return known

@@ -63,20 +63,24 @@ def _is_one_patient(source: Path, declared: Declarations) -> bool:
 
 def _write_folder(model: Model, source: Path, target: Path, declared: Declarations, workers: Workers) -> Outcome:
     batches = folders.batches_of(source) if source.is_dir() else [[str(source.absolute())]]
-    names = {os.path.basename(path) for batch in batches for path in batch}
+    names = {folders.name_of(path) for batch in batches for path in batch}
     predictions.check_prediction_folder(target, names)
-    outcome = Outcome()
+    outcome, target = Outcome(), target.resolve()
+    is_new = not target.exists()
     # Files wait in a hidden folder, since only the last batch settles whether a column is in other units.
-    with outputs.staging(target.absolute(), str(source.resolve())) as stage:
+    with outputs.staging(target.parent if is_new else target, f"{source.resolve()} {target}") as stage:
         work = functools.partial(_score_batch, model=model, declared=declared, stage=str(stage))
         for part in workers.map(work, batches, "Scoring", len(batches)):
             outcome.add(part)
         outcome.tally.conclude(str(source), declared)
-        for name in map(os.path.basename, outcome.problems):
+        for name in map(folders.name_of, outcome.problems):
             names.remove(name)
             (target / name).unlink(missing_ok=True)
-        for name in names:
-            os.replace(f"{stage}{os.sep}{name}", f"{target}{os.sep}{name}")
+        if names and not target.exists():
+            stage.rename(target)
+        else:
+            for name in names:
+                os.replace(f"{stage}{os.sep}{name}", f"{target}{os.sep}{name}")
     return outcome
 
 
@@ -108,9 +112,8 @@ def _write_table(
 def _score_batch(paths: list[str], model: Model, declared: Declarations, stage: str | None) -> Outcome:
     if stage and not os.path.isdir(stage):
         raise SepsiscastError(f"A worker cannot see {os.path.dirname(stage)}. Use storage that all of them share.")
-    parts, problems = folders.read_files(paths, RECORDS, declared)
-    outcome = Outcome(problems=problems)
-    for stays in parts:
+    outcome = Outcome()
+    for stays in folders.read_files(paths, RECORDS, declared, outcome.problems):
         part = _score_stays(stays, model, declared, stage)
         outcome.add(part)
         outcome.frames += part.frames
@@ -126,6 +129,5 @@ def _score_stays(stays: Stays, model: Model, declared: Declarations, stage: str 
         patients = cohort.ids[cohort.stay_of_row[back]]
         return Outcome(tally, frames=[predictions.prediction_frame(patients, cohort.hours[back], risks, alarms)])
     for origin, text in zip(stays.origins, predictions.official_texts(risks, alarms, stays.offsets), strict=True):
-        with open(f"{stage}{os.sep}{os.path.basename(origin)}", "wb") as file:
-            file.write(text)
+        outputs.write_new(f"{stage}{os.sep}{folders.name_of(origin)}", text)
     return Outcome(tally)

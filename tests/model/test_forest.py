@@ -14,7 +14,7 @@ from sepsiscast.model.forest import parse_forest
 @functools.cache
 def booster(categorical=False, **settings):
     random = np.random.default_rng(0)
-    rows = random.normal(size=(2000, 4)).round(1)
+    rows = random.normal(size=(2000, 4)).round(1).astype("f4")
     rows[:, 3] = random.integers(4, size=2000)
     labels = (rows[:, 0] + rows[:, 1] * rows[:, 2] + rows[:, 3] % 2 + random.normal(size=2000)) > 0.5
     rows[random.random(2000) < 0.2 + 0.3 * labels, 1] = np.nan  # Missingness itself informs.
@@ -27,14 +27,16 @@ def test_the_walk_equals_lightgbm(data, settings):
     trees = booster(**settings)
     text = trees.model_to_string()
     thresholds = [float(cell) for line in re.findall(r"\nthreshold=(.*)", text) for cell in line.split()]
-    cell = st.floats() | st.sampled_from([np.nan, np.inf, -np.inf, 0.0, -0.0, 1e-36, *thresholds])
-    rows = np.array(data.draw(st.lists(st.lists(cell, min_size=4, max_size=4), min_size=1, max_size=40)))
+    on = np.float32([one for one in thresholds if abs(one) < 1e30])  # Features are always float32.
+    edges = [np.nan, np.inf, -np.inf, 0.0, -0.0, 1e-36, *on, *np.nextafter(on, -99), *np.nextafter(on, 99)]
+    cell = st.floats(width=32) | st.sampled_from(edges)
+    rows = np.float32(data.draw(st.lists(st.lists(cell, min_size=4, max_size=4), min_size=1, max_size=40)))
     expected = trees.predict(rows, raw_score=True)
     np.testing.assert_allclose(parse_forest([text], [1], 4).predict(rows), expected, rtol=0, atol=1e-9)
 
 
 def test_boosters_are_summed_with_their_weights():
-    first, second, rows = booster(), booster(num_leaves=2), np.random.default_rng(1).normal(size=(50, 4))
+    first, second, rows = booster(), booster(num_leaves=2), np.random.default_rng(1).standard_normal((50, 4), "f4")
     forest = parse_forest([first.model_to_string(), second.model_to_string()], [0.25, 2], 4)
     expected = 0.25 * first.predict(rows, raw_score=True) + 2 * second.predict(rows, raw_score=True)
     np.testing.assert_allclose(forest.predict(rows), expected, atol=1e-9)

@@ -28,7 +28,8 @@ cli.run("predict")
 
 def test_output_is_the_same_for_any_jobs_and_batch_size(cli, ward, tmp_path, monkeypatch):
     cli("predict", ward, tmp_path / "one", "--jobs", 1)
-    monkeypatch.setattr(folders, "BATCH_BYTES", 20_000)
+    monkeypatch.setattr(folders, "MOST_FILES_A_BATCH", 7)
+    monkeypatch.setattr(folders, "CHARACTERS_PARSED_TOGETHER", 20_000)
     cli("predict", ward, tmp_path / "many", "--jobs", 3)
     assert len(contents(tmp_path / "one")) == 80
     assert contents(tmp_path / "one") == contents(tmp_path / "many")
@@ -103,6 +104,7 @@ def test_a_kill_leaves_nothing_partial_and_a_rerun_finishes(number, cli, folder,
     assert stopped.returncode and "Traceback" not in stopped.stderr
     assert not list(tmp_path.glob("out/*.psv"))
     assert cli("predict", folder, tmp_path / "out").status == 0
+    assert sorted(os.listdir(tmp_path)) == ["in", "out"]
     assert sorted(os.listdir(tmp_path / "out")) == sorted(os.listdir(folder))
 
 
