@@ -3,6 +3,7 @@
 import argparse
 import functools
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -41,6 +42,7 @@ class Bench:
 
     def fits(self, recipe: Recipe, *, nested: bool = True, site: Cohort | None = None) -> FoldFits:
         work = functools.partial(fit_folds, nested=nested, whole=False)
+        recipe = replace(recipe, correction=recipe.correction and 0.0)  # It plays no part in fitting.
         return self._cached(f"folds, nested {nested}", recipe, Study(site) if site else self.study, work)
 
     def by_site(self, recipe: Recipe) -> HeldOut:

@@ -64,7 +64,7 @@ ROBUST = Recipe(
     keep_one_in=8,
     without=("clock", "history"),
     late_weight=1.1,
-    correction=0.45,
+    correction=0.48,
 )
 RECIPES = {recipe.name: recipe for recipe in (ROBUST, LEADERBOARD, PAPER)}
 
