@@ -22,6 +22,8 @@ RUN printf '#!/bin/sh\nexec python -m sepsiscast "$@"\n' > /opt/venv/bin/sepsisc
     && chmod +x /opt/venv/bin/sepsiscast \
     && python -m compileall -q sepsiscast \
     && python driver.py examples /tmp/warm \
+    && python -c "import numpy, get_sepsis_score as entry; model = entry.load_sepsis_model(); \
+[entry.get_sepsis_score(numpy.full((2, 41), numpy.nan)[:hours, :40], model) for hours in (1, 2)]" \
     && rm -r /tmp/warm \
     && chmod -R a+rX /physionet2019 /opt/numba-cache
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from benchmarks.common import Bench, print_table, sites
 from sepsiscast.evaluation.alarms import episode_rate, threshold_for_budget
+from sepsiscast.evaluation.stress import stretched_alarm_shares
 from sepsiscast.evaluation.summary import Scored
 from sepsiscast.model.model import Model
 from sepsiscast.records.cohort import Cohort
@@ -20,6 +21,7 @@ from sepsiscast.training.study import Study
 from sepsiscast.utility import normalised_utility
 from sepsiscast.workers import Workers
 
+STAYS_STRETCHED = 2000
 DRAWS = {250: 6, 1000: 5, 4000: 3}
 BUDGETS, BUDGET_STAYS, BUDGET_DRAWS = (5, 10, 20, 40), 2000, 10
 
@@ -36,11 +38,16 @@ def draw(site: Cohort, size: int, seed: int) -> np.ndarray:
     return np.random.default_rng([size, seed]).permutation(len(site)) < size
 
 
+def stretched_rate(model: Model, cohort: Cohort) -> float:
+    some = cohort.pick(draw(cohort, STAYS_STRETCHED, 0))
+    return np.nanmean(stretched_alarm_shares(some, lambda part: score_cohort(model, part)[1], Workers()))
+
+
 def utility_rows(bench: Bench, name: str, base: Model, site: Cohort) -> Iterator[list[object]]:
     transferred = scored_by(base, site)
     whole = judge_folds(bench.fits(ROBUST, site=site), ROBUST, site).scored
     for size, draws in DRAWS.items():
-        results = []
+        results, rates = [], []
         for seed in range(bench.seed, bench.seed + draws):
             local = draw(site, size, seed)
             started = time.perf_counter()
@@ -53,10 +60,19 @@ def utility_rows(bench: Bench, name: str, base: Model, site: Cohort) -> Iterator
                 alone = utility(scored_by(final_model(fits, ROBUST, site.pick(local)), site.pick(~local)))
             after = utility(scored_by(adapted, site.pick(~local)))
             results.append([utility(transferred.pick(~local)), after, alone, utility(whole.pick(~local)), seconds])
+            rates.append(stretched_rate(adapted, site.pick(~local)))
         before, after, alone, ceiling, seconds = np.mean(results, axis=0)
         worst = min(result[1] - result[0] for result in results)
         utilities = (f"{figure:.3f}".replace("nan", "") for figure in (before, after, worst, alone, ceiling))
-        yield [name, f"{size:,}", draws, *utilities, f"{(after - before) / (ceiling - before):.0%}", f"{seconds:.0f} s"]
+        yield [
+            name,
+            f"{size:,}",
+            draws,
+            *utilities,
+            f"{(after - before) / (ceiling - before):.0%}",
+            f"{np.mean(rates):.2f}",
+            f"{seconds:.0f} s",
+        ]
 
 
 def budget_rows(bench: Bench, name: str, base: Model, site: Cohort) -> Iterator[list[object]]:
@@ -90,6 +106,7 @@ def main() -> None:
         "Local alone",
         "Whole hospital",
         "Gap closed",
+        "Stretched after",
         "Time",
     ]
     print_table(header, (row for direction in directions for row in utility_rows(bench, *direction)))

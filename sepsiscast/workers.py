@@ -3,6 +3,7 @@
 import contextlib
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -55,7 +56,7 @@ class Workers:
                 yield
             return
         require("distributed", "cluster")
-        from distributed import Client
+        from distributed import Client, KilledWorker
 
         try:
             client = Client(self.scheduler, timeout=_CONNECT_SECONDS)
@@ -70,5 +71,10 @@ class Workers:
                 raise SepsiscastError(
                     f"The scheduler has no worker. Start one with `dask worker {self.scheduler}`."
                 ) from error
-            with joblib.parallel_config("dask", n_jobs=-1):
-                yield
+            try:
+                with joblib.parallel_config("dask", n_jobs=-1):
+                    yield
+            except (CancelledError, ImportError, KilledWorker, RuntimeError) as error:
+                raise SepsiscastError(
+                    f"The cluster failed ({error!r}). Check that it is up, and has this release of sepsiscast."
+                ) from error

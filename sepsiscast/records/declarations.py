@@ -44,7 +44,7 @@ class Declarations:
                     f"as in HeartRate=HR. Ours are: {', '.join(SYNONYMS)}."
                 )
             self._meanings[plain(theirs)] = _KNOWN[plain(ours)]
-        self._ignored = {plain(name) for name in self.ignore}
+        self._ignored = {plain(name) for name in ([self.ignore] if isinstance(self.ignore, str) else self.ignore)}
         given, self.units = self.units, {}
         self.factors = np.ones(len(NAMES))
         for column, unit in given.items():

@@ -77,7 +77,7 @@ class Monitor:
         given = set()
         for key, value in measurements.items():
             name = self._declared.meaning(key)
-            if name is None and not self._declared.ignores(key):
+            if name is None and not self._declared.ignores(key) and key != self._declared.site_column:
                 guess = lookalike(key, NAMES) or "OURS"
                 raise SepsiscastError(
                     f"Unknown name {key[:40]!r}. Map it with --column NAME={guess}, or use --ignore NAME."

@@ -67,19 +67,18 @@ def adapt_model(base: Model, cohort: Cohort, budget: float | None, seed: int, wo
         chosen = _Candidate(f"Kept the base model's trees and calibration, as {cause}.", base, kept)
     else:
         kept, chosen = _choose(base, cohort.pick(unseen), seed, workers)
-    model, scored = chosen.model, chosen.scored
+    change, model, scored = chosen
     if budget is not None:
         model = replace(model, threshold=printable_threshold(threshold_for_budget(scored, budget)))
         scored = replace(scored, alarms=scored.risks > model.threshold)
-    step = {"change": chosen.change, "alarms_per_100_days": budget, "seed": seed, "versions": versions()}
+        change += " Then set the threshold to the budget."
+    step = {"change": change, "alarms_per_100_days": budget, "seed": seed, "versions": versions()}
     history = [*base.provenance.get("adaptations", []), step | {"data": describe_data(scored.cohort)}]
     model = replace(model, name=f"{base.name}-adapted", provenance=base.provenance | {"adaptations": history})
     if chosen.model is not base:
         model.provenance["profile"] = profile(scored.cohort)
         model = replace(model, trained_on=np.union1d(base.trained_on, scored.cohort.digests))
-    outcome = Adaptation(
-        model, chosen.change, already_seen=int((~unseen).sum()), episodes_per_100_days=episode_rate(scored)
-    )
+    outcome = Adaptation(model, change, already_seen=int((~unseen).sum()), episodes_per_100_days=episode_rate(scored))
     if cause:
         return outcome
     before, after = (ratio(*utility_terms(kept.cohort, kept.gamma, each.alarms)) for each in (kept, scored))
@@ -99,9 +98,7 @@ def _choose(base: Model, cohort: Cohort, seed: int, workers: Workers) -> tuple[S
         calibrate(base, recipe, cohort, everyone, scores),
         held_out(cohort, folds, models, scores).scored,
     )
-    shrunk = replace(base, weights=tuple(weight * _KEPT_OF_BASE for weight in base.weights))
-    # The trees' first step would otherwise be spent on what the shrinking did to the mean.
-    start = Start(shrunk, _KEPT_OF_BASE * scores + (1 - _KEPT_OF_BASE) * scores.mean())
+    start = Start(base, scores, _KEPT_OF_BASE)
     fits = fit_folds(Trainer(Study(cohort), recipe, seed, workers, start), nested=True, whole=True)
     boosted = _Candidate(
         "Added trees, and refitted the calibration, the stay-length term and the threshold.",

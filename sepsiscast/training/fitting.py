@@ -38,10 +38,18 @@ class Fit(NamedTuple):
 
 
 class Start(NamedTuple):
-    """Trees to go on from, and their raw score for each of the cohort's hours."""
+    """Trees to go on from, their raw score for each of the cohort's hours, and the share of it that is kept."""
 
     model: Model
     scores: np.ndarray
+    share: float
+
+    def shrunk(self) -> Model:
+        return replace(self.model, weights=tuple(weight * self.share for weight in self.model.weights))
+
+    def initial_scores(self, rows: np.ndarray) -> np.ndarray:
+        """Shrunk towards their mean, so that new trees need not restore it. Calibration absorbs that constant."""
+        return self.share * self.scores[rows] + (1 - self.share) * self.scores[rows].mean()
 
 
 @dataclass(frozen=True)
@@ -87,11 +95,11 @@ class Trainer:
             rows.dense() if len(rows) * recipe.features.size * 4 <= LARGEST_DENSE_BYTES else rows,
             labels[kept],
             weight=weights[kept],
-            init_score=start.scores[kept] if start else None,
+            init_score=start.initial_scores(kept) if start else None,
             params=common,
         )
         boosters = tuple(_trees_only(lightgbm.train(common | settings, data)) for settings in recipe.boosters)
-        model = start.model if start else Model(recipe.name, recipe.features, means, (), (), utility=recipe.utility)
+        model = start.shrunk() if start else Model(recipe.name, recipe.features, means, (), (), utility=recipe.utility)
         return replace(
             model,
             boosters=model.boosters + boosters,

@@ -106,6 +106,7 @@ def test_hours_long_after_onset_play_no_part(cli, tmp_path):
 def test_data_that_cannot_be_trained_on_is_explained(cli, folder, ward, stays, tmp_path):
     frame_of(stays).drop(columns="SepsisLabel").to_csv(tmp_path / "unlabelled.csv")
     assert "has no labels" in cli("train", tmp_path / "unlabelled.csv", tmp_path / "m").err
+    assert "last argument is the folder for the model" in cli("train", ward, folder).err
     assert "too few septic" in cli("train", folder, tmp_path / "m").err
     copy = write_folder(tmp_path / "copy", stays[:1], "renamed")
     assert "same patient is given twice" in cli("train", ward, folder, copy, tmp_path / "m").err
