@@ -4,7 +4,7 @@ import numpy as np
 
 from sepsiscast.compiled import kernel
 from sepsiscast.features.description import Feature
-from sepsiscast.records.variables import NAMES, WIDTH
+from sepsiscast.records.variables import MEASUREMENTS, NAMES, WIDTH
 
 _SLOT = 2 * WIDTH  # One hour: 40 values, then 40 counts of hours missing.
 
@@ -30,7 +30,10 @@ def step(state: np.ndarray, seen: int, row: np.ndarray, means: np.ndarray, featu
     for column in range(WIDTH):
         if np.isnan(row[column]):
             state[now + column] = state[before + column] if seen else means[column]
-            state[now + WIDTH + column] = state[before + WIDTH + column] + 1
+            missing = state[before + WIDTH + column]
+            # A fixed fact such as age holds once given, whether or not later rows repeat it.
+            holds = column >= MEASUREMENTS and seen > 0 and missing == 0
+            state[now + WIDTH + column] = 0 if holds else missing + 1
         else:
             state[now + column] = row[column]
             state[now + WIDTH + column] = 0
