@@ -5,6 +5,7 @@ import csv
 import functools
 import io
 import json
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TextIO
@@ -25,6 +26,7 @@ _LINES_ABOVE_HEADER = 50
 _SEPARATORS = "|,;\t "
 BLOCK_CHARACTERS = 1 << 22
 _WORTH_POLARS = 1 << 15  # Below this many characters, the csv module is done before Polars has started.
+_BINARY = re.compile(r"[\x00-\x08\x0e-\x1f]")
 _USUAL_MISSING = ["NA", "null", "NULL"]
 
 
@@ -83,6 +85,8 @@ def _as_header(line: str, schema: Schema, declared: Declarations) -> tuple[int, 
     try:
         return 0, Layout(separator, match_columns(splits[separator], schema, declared))
     except RecordError as error:
+        if _BINARY.search(line):
+            return 0, error
         words = [cell for cell in splits[separator][:100] if cell[:1].isalpha()]
         return sum(bool(declared.meaning(word) or lookalike(word, SYNONYMS)) for word in words), error
 

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from sepsiscast.report.style import BLUE, GREEN, GREY, ORANGE, legend_above, new_axes
 
@@ -81,11 +80,10 @@ def calibration(data: dict[str, Any], threshold: float | None) -> Figure:
 def alarms_by_hour(data: list[dict[str, Any]], threshold: float | None) -> Figure:
     figure, axes = new_axes("Hours that alarm (%)", "Hour of stay (ICULOS)")
     names = [f"{band['after'] + 1}-{band['until']}" if band["until"] else f"over {band['after']}" for band in data]
-    bars = axes.barh(names, [band["share"] for band in data], color=BLUE)
+    bars = axes.barh(names, [100 * band["share"] for band in data], color=BLUE)
     axes.bar_label(bars, [f"{band['stays']:,} stays" for band in data], padding=3, fontsize=9)
     axes.invert_yaxis()
-    axes.set_xlim(0, max(0.01, *(band["share"] for band in data)) * 1.35)
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.set_xlim(0, max(0.01, *(band["share"] for band in data)) * 135)
     return figure
 
 

@@ -115,6 +115,7 @@ def test_an_absent_variable_is_reported_once(cli, written, tmp_path):
         ("", "empty"),
         ("ICULOS|HR\n", "no rows"),
         ("1|80\n2|82\n", "no header"),
+        ("K\x14\x0e|\x01\n", "no header"),
         ("HR|Temp\n80|37\n", "no ICULOS"),
         ("ICULOS|Age\n1|60\n", "no vital-sign"),
         ("ICULOS|HR|hr\n1|80|81\n", "HR is given twice"),
