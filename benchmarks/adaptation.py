@@ -23,7 +23,7 @@ from sepsiscast.workers import Workers
 
 STAYS_STRETCHED = 2000
 DRAWS = {250: 6, 1000: 5, 4000: 3}
-BUDGETS, BUDGET_STAYS, BUDGET_DRAWS = (5, 10, 20, 40), 2000, 10
+BUDGETS, BUDGET_STAYS, BUDGET_DRAWS = (5, 10, 20, 40), 2000, 100
 
 
 def scored_by(model: Model, cohort: Cohort) -> Scored:
@@ -84,7 +84,7 @@ def budget_rows(bench: Bench, name: str, base: Model, site: Cohort) -> Iterator[
             threshold = threshold_for_budget(scored.pick(local), budget)
             others = scored.pick(~local)
             misses.append(abs(episode_rate(replace(others, alarms=others.risks > threshold)) / budget - 1))
-        yield [name, budget, f"{np.mean(misses):.0%}", f"{max(misses):.0%}", sum(miss <= 0.15 for miss in misses)]
+        yield [name, budget, f"{np.mean(misses):.0%}", sum(miss <= 0.15 for miss in misses)]
 
 
 def main() -> None:
@@ -94,7 +94,7 @@ def main() -> None:
             ("B to A", "A to B"), bench.by_site(ROBUST).models, map(bench.cohort.pick, sites(bench.cohort)), strict=True
         )
     )
-    header = ["", "Budget", "Mean miss", "Worst miss", f"Draws of {BUDGET_DRAWS} within 15%"]
+    header = ["", "Budget", "Mean miss", f"Draws of {BUDGET_DRAWS} within 15%"]
     print_table(header, (row for direction in directions for row in budget_rows(bench, *direction)))
     header = [
         "",

@@ -33,6 +33,10 @@ def main() -> None:
             f"{key} at best utility": points[key][points["best"]]
             for key in ("false_positive_rate", "median_lead_hours")
         }
+        for part, rows in (("to hour 48", bench.cohort.hours <= 48), ("after hour 60", bench.cohort.hours > 60)):
+            facts[f"mean risk and prevalence {part}"] = [
+                f"{each[rows].mean():.4f}" for each in (held_out.scored.risks, bench.cohort.labels)
+            ]
         print_table([name, ""], facts.items())
         if name == "robust":
             header = [

@@ -26,15 +26,7 @@ from sepsiscast.workers import Workers
 
 _CONFIDENCE = 0.9  # The share of patient resamples in which a change must gain.
 _KEPT_OF_BASE = 0.6  # Another hospital's trees are too sure of themselves here.
-_MORE_TREES = {
-    "num_iterations": 128,
-    "learning_rate": 0.04,
-    "num_leaves": 15,
-    "max_depth": 5,
-    "min_data_in_leaf": 150,
-    "feature_fraction": 0.15,
-    "lambda_l2": 100,
-}
+_MORE_TREES = ROBUST.boosters[0] | {"num_iterations": 256}
 
 
 @dataclass(frozen=True)
