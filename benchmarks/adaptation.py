@@ -22,7 +22,7 @@ from sepsiscast.utility import normalised_utility
 from sepsiscast.workers import Workers
 
 STAYS_STRETCHED = 2000
-DRAWS = {250: 6, 1000: 5, 4000: 3}
+DRAWS = {250: 6, 1000: 5, 4000: 5}
 BUDGETS, BUDGET_STAYS, BUDGET_DRAWS = (5, 10, 20, 40), 2000, 100
 
 

@@ -24,7 +24,7 @@ from sepsiscast.training.recipes import RECIPES, ROBUST, Recipe
 from sepsiscast.training.study import Study
 from sepsiscast.workers import Workers
 
-_CONFIDENCE = 0.9  # The share of patient resamples in which a change must gain.
+_CONFIDENCE = 0.8  # The share of patient resamples in which a change must gain.
 _KEPT_OF_BASE = 0.6  # Another hospital's trees are too sure of themselves here.
 _MORE_TREES = ROBUST.boosters[0] | {"num_iterations": 256}
 
@@ -97,10 +97,9 @@ def _choose(base: Model, cohort: Cohort, seed: int, workers: Workers) -> tuple[S
         final_model(fits, recipe, cohort),
         judge_folds(fits, recipe, cohort).scored,
     )
-    gains = [(_gain_if_shown(kept, candidate.scored), candidate) for candidate in (recalibrated, boosted)]
-    gain, best = max(gains, key=lambda pair: pair[0])
-    if gain > 0:
-        return kept, best
+    shown = [candidate for candidate in (recalibrated, boosted) if _gains_utility(kept, candidate.scored)]
+    if shown:  # Log loss tells the two apart with far less noise than utility does.
+        return kept, min(shown, key=lambda candidate: _log_loss(candidate.scored).sum())
 
     models = [rescale_risk(base, cohort, folds != fold, scores) for fold in range(FOLDS)]
     rescaled = replace(kept, risks=held_out(cohort, folds, models, scores).scored.risks)
@@ -121,9 +120,8 @@ def _recipe_for(base: Model) -> Recipe:
     )
 
 
-def _gain_if_shown(before: Scored, after: Scored) -> float:
-    gains, attainable = utility_terms(before.cohort, before.gamma, after.alarms.astype(int) - before.alarms)
-    return float(gains.sum()) if _is_shown(gains, attainable) else 0.0
+def _gains_utility(before: Scored, after: Scored) -> bool:
+    return _is_shown(*utility_terms(before.cohort, before.gamma, after.alarms.astype(int) - before.alarms))
 
 
 def _is_shown(gains: np.ndarray, sizes: np.ndarray) -> bool:
