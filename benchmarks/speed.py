@@ -82,7 +82,7 @@ def folder_rows(whole: Path, scratch: Path) -> Iterator[list[object]]:
             f"{seconds / baseline:.2f}x the baseline",
         ]
     for command, target in (("evaluate", out), ("report", scratch / "report.html")):
-        seconds, _ = python("-m", "sepsiscast", command, whole, target, repeats=1 if command == "report" else REPEATS)
+        seconds, _ = python("-m", "sepsiscast", command, whole, target)
         size = f", page {target.stat().st_size / 1e6:.1f} MB" if command == "report" else ""
         yield [f"`{command}`", f"{seconds:.1f} s{size}", f"{seconds / baseline:.2f}x the baseline"]
 
@@ -121,6 +121,7 @@ def start_rows(files: list[Path], scratch: Path) -> Iterator[list[object]]:
 
 def scaling_rows(files: list[Path], whole: Path, scratch: Path) -> Iterator[list[object]]:
     out, some, longer = scratch / "out", files[::10], scratch / "longer"
+    vouch = "--unit", "Glucose=mg/dL"  # Repeating a stay can make one mistyped value look like a unit.
     longer.mkdir()
     for path in some:
         header, *lines = path.read_text().splitlines()
@@ -131,7 +132,7 @@ def scaling_rows(files: list[Path], whole: Path, scratch: Path) -> Iterator[list
         ("a tenth of the stays, ten times as long", linked(scratch / "tenth", some), longer),
     ):
         (before, _), (after, megabytes) = (
-            python("driver.py", each, out, repeats=1, clear=out) for each in (small, large)
+            python("driver.py", each, out, *vouch, repeats=1, clear=out) for each in (small, large)
         )
         yield [title, f"{after:.1f} s, {megabytes:.0f} MB", f"{after / before:.1f}x the time"]
 

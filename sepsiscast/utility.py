@@ -47,7 +47,9 @@ class Utility:
 
     def gamma(self, after_onset: np.ndarray) -> np.ndarray:
         """What an alarm gains over silence."""
-        return self.of_alarm(after_onset) - self.of_silence(after_onset)
+        gamma, septic = np.full(after_onset.shape, self.false_alarm - self.quiet), ~np.isnan(after_onset)
+        gamma[septic] = self.of_alarm(after_onset[septic]) - self.of_silence(after_onset[septic])  # Few hours are.
+        return gamma
 
 
 def labels_and_weights(gamma: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

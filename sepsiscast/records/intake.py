@@ -25,7 +25,7 @@ class Tally:
     hours: int = 0
     absent: set[str] = field(default_factory=set)
     changes: np.ndarray = field(default_factory=lambda: np.zeros((2, WIDTH), dtype=np.int64))
-    signs: np.ndarray = field(default_factory=lambda: np.zeros((len(units.SIGNS), 2), dtype=np.int64))
+    signs: np.ndarray = field(default_factory=lambda: np.zeros((len(units.SIGNS), 2)))
 
     def add(self, other: "Tally") -> None:
         self.stays += other.stays

@@ -71,6 +71,7 @@ SIGNS = (
     Sign("TroponinI", "ng/L", 3, 1_000_000, 150),
 )
 _MOST = 0.8
+_MOST_OF_ONE_STAY = 10  # Values that count, so that one long illness never passes for a cohort.
 _LEAST_IN_ONE_STAY = 3  # One or two odd values in one stay of many are slips, and count as impossible.
 
 
@@ -94,7 +95,8 @@ def count_signs(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     columns = values[:, [NAMES.index(sign.name) for sign in SIGNS]]
     inside = (columns >= [sign.low for sign in SIGNS]) & (columns <= [sign.high for sign in SIGNS])
     counts = [np.add.reduceat(hits, offsets[:-1], dtype=np.int32) for hits in (inside, ~np.isnan(columns))]
-    return np.stack(counts, axis=-1)
+    scale = _MOST_OF_ONE_STAY / np.maximum(counts[1], _MOST_OF_ONE_STAY)
+    return np.stack(counts, axis=-1) * scale[..., None]
 
 
 def first_foreign(counts: np.ndarray, declared: dict[str, str], *, each_stay: bool) -> tuple[int, str] | None:

@@ -33,6 +33,7 @@ class Subject(NamedTuple):
 
 
 def report_numbers(scored: Scored, subject: Subject, workers: Workers) -> dict[str, Any]:
+    workers = Workers(workers.jobs)  # A report is made here, even of a cluster's scores.
     scored = scored.where(scored.cohort.counted_rows(scored.utility.late))
     cohort = scored.cohort
     if not len(cohort):
@@ -54,9 +55,7 @@ def report_numbers(scored: Scored, subject: Subject, workers: Workers) -> dict[s
         "burden": burden(scored),
         "alarms_by_hour": false_alarms_by_hour(scored),
         "thresholds": _threshold_table(scored, threshold, has_outcomes),
-        "subgroups": [
-            {"kind": kind, "name": name} | _group(scored.pick(stays)) for kind, name, stays in subgroups(cohort)
-        ],
+        "subgroups": _subgroup_table(scored, workers),
         "profile": profile(cohort),
         "training_profile": subject.training_profile,
     }
@@ -93,6 +92,12 @@ def _threshold_table(scored: Scored, current: float | None, has_outcomes: bool) 
         row = {"threshold": threshold, "is_current": threshold == current, "burden": burden(at)}
         table.append(row | {"detection": detection(at) if has_outcomes else None})
     return table
+
+
+def _subgroup_table(scored: Scored, workers: Workers) -> list[dict[str, Any]]:
+    groups = subgroups(scored.cohort)
+    figures = workers.map(lambda group: _group(scored.pick(group[2])), groups, "Subgroups", len(groups))
+    return [{"kind": kind, "name": name} | group for (kind, name, _), group in zip(groups, figures, strict=True)]
 
 
 def _group(scored: Scored) -> dict[str, Any]:

@@ -29,7 +29,7 @@ def test_a_column_in_other_units_stops_the_run_until_declared(name, unit, factor
 
 
 def test_a_very_ill_patient_is_not_refused():
-    stay = blank_stay(12, HR=150, Creatinine=25, Lactate=22, Bilirubin_total=35, Hgb=3.5, WBC=300)
+    stay = blank_stay(400, HR=150, Creatinine=25, Lactate=22, Bilirubin_total=35, Hgb=3.5, WBC=300)
     np.testing.assert_array_equal(read(stay).values, stay[:, :40])
 
 
