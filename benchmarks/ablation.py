@@ -35,7 +35,7 @@ def rows(bench: Bench) -> Iterator[list[object]]:
         judged = shipped if recipe is ROBUST else judge(bench, recipe)
         scored, rates = judged.scored, stretched_rates(bench.cohort, judged.stretched_shares(bench.workers))
         figures = areas(bench.cohort.labels, scored.risks)[0], long_stay_utility(scored).value, max(rates).value
-        yield [name, utility_gain(shipped.scored, scored.alarms), *(f"{figure:.3f}" for figure in figures)]
+        yield [name, utility_gain(shipped.scored, scored), *(f"{figure:.3f}" for figure in figures)]
 
 
 if __name__ == "__main__":

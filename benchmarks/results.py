@@ -30,9 +30,7 @@ def main() -> None:
     bench, scored = Bench(__doc__), {}
     print_table(["", "Utility", "AUROC", "AUPRC", "Long-stay", "Stretched A", "Stretched B"], rows(bench, scored))
     paper = scored.pop("paper")
-    print_table(
-        ["", "Utility, less paper's"], ([name, utility_gain(paper, one.alarms)] for name, one in scored.items())
-    )
+    print_table(["", "Utility, less paper's"], ([name, utility_gain(paper, one)] for name, one in scored.items()))
     transfers = (
         [name, *(bench.by_site(recipe).scored.pick(stays).summary().utility for stays in sites(bench.cohort)[::-1])]
         for name, recipe in RECIPES.items()

@@ -29,6 +29,11 @@ class Workers:
 
         return self.jobs or joblib.cpu_count()  # joblib counts CPU affinity and a container's quota.
 
+    @property
+    def local(self) -> "Workers":
+        """The same threads with no cluster, for work on what is already in this process's memory."""
+        return Workers(self.jobs)
+
     def map(
         self, work: Callable[[Task], Result], tasks: Iterable[Task], title: str, total: int | None = None
     ) -> Iterator[Result]:

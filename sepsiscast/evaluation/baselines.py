@@ -25,7 +25,7 @@ def baseline_points(cohort: Cohort) -> np.ndarray:
 
 def score_baselines(cohort: Cohort, utility: Utility, workers: Workers) -> dict[str, Scored]:
     parts = list(cohort.parts(1 << 15))
-    points = np.concatenate(list(workers.map(baseline_points, parts, "Baselines", len(parts))))
+    points = np.concatenate(list(workers.local.map(baseline_points, parts, "Baselines", len(parts))))
     return {
         name: Scored(cohort, column, column >= cut_off, utility)
         for (name, cut_off), column in zip(CUT_OFFS.items(), points.T.astype(float, order="C"), strict=True)

@@ -49,11 +49,6 @@ def ratio(numerators: np.ndarray, denominators: np.ndarray) -> Estimate:
     return estimate(numerators.sum() / total if total else np.nan, resampled_ratios(numerators, denominators))
 
 
-def utility_terms(cohort: Cohort, gamma: np.ndarray, alarms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each stay's gain, and its attainable gain. The ratio of their sums is the normalised utility."""
-    return cohort.per_stay(gamma * alarms), cohort.per_stay(np.maximum(gamma, 0))
-
-
 def area_estimates(cohort: Cohort, risks: np.ndarray) -> tuple[Estimate, Estimate]:
     """AUROC and AUPRC. The values are exact; their spread is taken on binned risks, which is far quicker."""
     labels = cohort.labels

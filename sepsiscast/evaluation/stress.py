@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sepsiscast.evaluation.intervals import Estimate, ratio, utility_terms
+from sepsiscast.evaluation.intervals import Estimate, ratio
 from sepsiscast.evaluation.summary import Scored
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.records.variables import CLOCK
@@ -20,7 +20,7 @@ def long_stay_utility(scored: Scored) -> Estimate:
     """The utility with each non-septic stay of over 60 rows counted 30 times."""
     cohort = scored.cohort
     copies = np.where(~cohort.septic & (cohort.lengths > LONG_STAY_ROWS), LONG_STAY_WEIGHT, 1)
-    gain, attainable = utility_terms(cohort, scored.gamma, scored.alarms)
+    gain, attainable = scored.utility_terms()
     return ratio(gain * copies, attainable * copies)
 
 
@@ -44,7 +44,7 @@ def stretched_alarm_shares(cohort: Cohort, alarms_of: Callable[[Cohort], np.ndar
     chosen = can_stretch(cohort)
     if chosen.any():
         parts = list(cohort.pick(chosen).parts(1 << 13))
-        answers = Workers(workers.jobs).map(lambda part: alarms_of(stretched(part)), parts, "Stretching", len(parts))
+        answers = workers.local.map(lambda part: alarms_of(stretched(part)), parts, "Stretching", len(parts))
         alarms = np.concatenate(list(answers))
         shares[chosen] = alarms.reshape(-1, STRETCHED_ROWS)[:, LONG_STAY_ROWS:].mean(axis=1)
     return shares

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sepsiscast.evaluation.intervals import Estimate, area_estimates, ratio, utility_terms
+from sepsiscast.evaluation.intervals import Estimate, area_estimates, ratio
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.utility import Utility
 
@@ -32,6 +32,11 @@ class Scored:
     def gamma(self) -> np.ndarray:
         return self.utility.gamma(self.cohort.after_onset)
 
+    def utility_terms(self, over: "Scored | None" = None) -> tuple[np.ndarray, np.ndarray]:
+        """Each stay's gain over silence, or over other alarms, and its attainable gain."""
+        alarms = self.alarms.astype(int) - over.alarms if over else self.alarms
+        return self.cohort.per_stay(self.gamma * alarms), self.cohort.per_stay(np.maximum(self.gamma, 0))
+
     def where(self, rows: np.ndarray) -> "Scored":
         return Scored(self.cohort.where(rows), self.risks[rows], self.alarms[rows], self.utility)
 
@@ -42,11 +47,11 @@ class Scored:
         return Summary(
             len(self.cohort),
             int(self.cohort.septic.sum()),
-            ratio(*utility_terms(self.cohort, self.gamma, self.alarms)),
+            ratio(*self.utility_terms()),
             *area_estimates(self.cohort, self.risks),
         )
 
 
-def utility_gain(before: Scored, alarms: np.ndarray) -> Estimate:
-    """The paired difference in utility when these alarms replace those of `before`."""
-    return ratio(*utility_terms(before.cohort, before.gamma, alarms.astype(int) - before.alarms))
+def utility_gain(before: Scored, after: Scored) -> Estimate:
+    """The paired difference in utility."""
+    return ratio(*after.utility_terms(over=before))

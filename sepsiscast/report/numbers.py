@@ -33,7 +33,6 @@ class Subject(NamedTuple):
 
 
 def report_numbers(scored: Scored, subject: Subject, workers: Workers) -> dict[str, Any]:
-    workers = Workers(workers.jobs)  # A report is made here, even of a cluster's scores.
     scored = scored.where(scored.cohort.counted_rows(scored.utility.late))
     cohort = scored.cohort
     if not len(cohort):
@@ -96,7 +95,7 @@ def _threshold_table(scored: Scored, current: float | None, has_outcomes: bool) 
 
 def _subgroup_table(scored: Scored, workers: Workers) -> list[dict[str, Any]]:
     groups = subgroups(scored.cohort)
-    figures = workers.map(lambda group: _group(scored.pick(group[2])), groups, "Subgroups", len(groups))
+    figures = workers.local.map(lambda group: _group(scored.pick(group[2])), groups, "Subgroups", len(groups))
     return [{"kind": kind, "name": name} | group for (kind, name, _), group in zip(groups, figures, strict=True)]
 
 

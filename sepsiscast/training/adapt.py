@@ -8,7 +8,7 @@ import numpy as np
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.evaluation.alarms import episode_rate, threshold_for_budget
-from sepsiscast.evaluation.intervals import Estimate, ratio, resampled_ratios, utility_terms
+from sepsiscast.evaluation.intervals import Estimate, ratio, resampled_ratios
 from sepsiscast.evaluation.profile import profile
 from sepsiscast.evaluation.summary import Scored, utility_gain
 from sepsiscast.model.calibration import printable_threshold
@@ -73,8 +73,8 @@ def adapt_model(base: Model, cohort: Cohort, budget: float | None, seed: int, wo
     outcome = Adaptation(model, change, already_seen=int((~unseen).sum()), episodes_per_100_days=episode_rate(scored))
     if cause:
         return outcome
-    before, after = (ratio(*utility_terms(kept.cohort, kept.gamma, each.alarms)) for each in (kept, scored))
-    return replace(outcome, before=before, after=after, gain=utility_gain(kept, scored.alarms))
+    before, after = (ratio(*each.utility_terms()) for each in (kept, scored))
+    return replace(outcome, before=before, after=after, gain=utility_gain(kept, scored))
 
 
 def _choose(base: Model, cohort: Cohort, seed: int, workers: Workers) -> tuple[Scored, _Candidate]:
@@ -86,7 +86,7 @@ def _choose(base: Model, cohort: Cohort, seed: int, workers: Workers) -> tuple[S
 
     models = [calibrate(base, recipe, cohort, folds != fold, scores) for fold in range(FOLDS)]
     recalibrated = _Candidate(
-        "Refitted the calibration, the stay-length term and the threshold. More trees showed no gain.",
+        "Refitted the calibration, the stay-length term and the threshold. More trees showed no further gain.",
         calibrate(base, recipe, cohort, everyone, scores),
         held_out(cohort, folds, models, scores).scored,
     )
@@ -97,7 +97,7 @@ def _choose(base: Model, cohort: Cohort, seed: int, workers: Workers) -> tuple[S
         final_model(fits, recipe, cohort),
         judge_folds(fits, recipe, cohort).scored,
     )
-    shown = [candidate for candidate in (recalibrated, boosted) if _gains_utility(kept, candidate.scored)]
+    shown = [each for each in (recalibrated, boosted) if _is_shown(*each.scored.utility_terms(over=kept))]
     if shown:  # Log loss tells the two apart with far less noise than utility does.
         return kept, min(shown, key=lambda candidate: _log_loss(candidate.scored).sum())
 
@@ -118,10 +118,6 @@ def _recipe_for(base: Model) -> Recipe:
         boosters=(_MORE_TREES,),
         correction=recipe.correction or 0.0,
     )
-
-
-def _gains_utility(before: Scored, after: Scored) -> bool:
-    return _is_shown(*utility_terms(before.cohort, before.gamma, after.alarms.astype(int) - before.alarms))
 
 
 def _is_shown(gains: np.ndarray, sizes: np.ndarray) -> bool:

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.evaluation.intervals import utility_terms
 from sepsiscast.evaluation.stress import stretched_alarm_shares
 from sepsiscast.evaluation.summary import Scored
 from sepsiscast.model.calibration import printable_threshold
@@ -51,7 +50,7 @@ class HeldOut:
 
     @property
     def fold_utilities(self) -> list[float]:
-        gain, attainable = utility_terms(self.scored.cohort, self.scored.gamma, self.scored.alarms)
+        gain, attainable = self.scored.utility_terms()
         with np.errstate(invalid="ignore", divide="ignore"):
             return (np.bincount(self.folds, gain) / np.bincount(self.folds, attainable)).tolist()
 
@@ -133,6 +132,5 @@ def cross_validate_by_site(trainer: Trainer) -> HeldOut:
         away = cohort.sites == site
         models.append(final_model(fit_folds(trainer, ~away, nested=False, whole=True), trainer.recipe, cohort))
         folds[away] = fold
-        local = Workers(trainer.workers.jobs)
-        scores[away[cohort.stay_of_row]] = tree_scores_in_parallel(models[-1], cohort.pick(away), local)
+        scores[away[cohort.stay_of_row]] = tree_scores_in_parallel(models[-1], cohort.pick(away), trainer.workers.local)
     return held_out(cohort, folds, models, scores)

@@ -45,7 +45,7 @@ class Study:
 
 
 def load_study(sources: Sequence[Any], declared: Declarations, utility: Utility, workers: Workers) -> Study:
-    cohort = _load(sources, declared, utility.late, Workers(workers.jobs))
+    cohort = _load(sources, declared, utility.late, workers.local)
     if not workers.scheduler:
         return Study(cohort)
     return Study(cohort, ([os.path.abspath(source) for source in sources], declared, utility.late))
