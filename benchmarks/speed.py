@@ -158,6 +158,8 @@ def training_rows(folders: list[Path], models: Path) -> Iterator[list[object]]:
     for name in reversed(RECIPES):  # The last one trained is the folder's default.
         seconds, megabytes = python("train_model.py", *folders, models, "--recipe", name, repeats=1)
         yield [f"`train_model.py`, `{name}`", f"{seconds:.0f} s, {megabytes:,.0f} MB", ""]
+    seconds, megabytes = python("-m", "sepsiscast", "crossval", *folders, repeats=1)
+    yield ["`crossval`, with its stress tests", f"{seconds:.0f} s, {megabytes:,.0f} MB", ""]
 
 
 def main() -> None:
