@@ -13,7 +13,7 @@ import numpy as np
 from sepsiscast.evaluation.intervals import Estimate
 from sepsiscast.evaluation.stress import stretched_alarm_rate
 from sepsiscast.records.cohort import Cohort
-from sepsiscast.records.declarations import Declarations
+from sepsiscast.schema.mapping import Mapping
 from sepsiscast.training.crossval import FoldFits, HeldOut, cross_validate_by_site, fit_folds
 from sepsiscast.training.fitting import Trainer
 from sepsiscast.training.recipes import Recipe
@@ -32,7 +32,7 @@ class Bench:
         parser.add_argument("--cache", type=Path, help="share fits between benchmarks; empty it when the code changes")
         options = parser.parse_args()
         self.seed, self.workers = options.seed, Workers()
-        self.study = load_study(options.data, Declarations(), Utility(), self.workers)
+        self.study = load_study(options.data, Mapping(), Utility(), self.workers)
         self.cohort = self.study.cohort
         self._run = joblib.Memory(options.cache, verbose=0).cache(_run, ignore=["work"])
 

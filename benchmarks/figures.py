@@ -2,9 +2,9 @@
 
 from benchmarks.common import IMAGES, Bench, print_table
 from sepsiscast.evaluation.intervals import Estimate
-from sepsiscast.report.figures import draw_figures
-from sepsiscast.report.numbers import Subject, report_numbers
-from sepsiscast.report.style import to_png
+from sepsiscast.reporting.figures import draw_figures
+from sepsiscast.reporting.numbers import Subject, report_numbers
+from sepsiscast.reporting.style import to_png
 from sepsiscast.training.crossval import judge_folds
 from sepsiscast.training.recipes import RECIPES
 

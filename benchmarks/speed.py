@@ -18,7 +18,7 @@ import numpy as np
 from benchmarks.common import print_table
 from get_sepsis_score import get_sepsis_score
 from sepsiscast import load_model
-from sepsiscast.records.variables import NAMES
+from sepsiscast.schema.variables import NAMES
 from sepsiscast.training.recipes import RECIPES
 
 REPEATS = 3

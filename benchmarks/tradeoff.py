@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from benchmarks.common import IMAGES, Bench, print_table, stretched_rates
 from sepsiscast.evaluation.stress import long_stay_utility
-from sepsiscast.report.style import BLUE, GREY, ORANGE, legend_above, new_axes, to_png
+from sepsiscast.reporting.style import BLUE, GREY, ORANGE, legend_above, new_axes, to_png
 from sepsiscast.training.crossval import judge_folds
 from sepsiscast.training.recipes import LEADERBOARD, ROBUST
 from sepsiscast.utility import normalised_utility

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from sepsiscast.records.variables import LABEL, LABEL_LEAD, NAMES
+from sepsiscast.schema.variables import LABEL, LABEL_LEAD, NAMES
 
 # Variable -> usual level, spread, shift at onset, chance of being measured in an hour, decimals.
 _COURSES = {

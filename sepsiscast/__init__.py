@@ -1,33 +1,27 @@
 """Hourly early warning of sepsis from ICU records. docs/python.md describes this interface."""
 
 import importlib
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.version import __version__
 
-if TYPE_CHECKING:
-    from sepsiscast.api import *  # noqa: F403
-
-__all__ = [  # noqa: F405
-    "Declarations",
-    "Model",
-    "Monitor",
-    "SepsiscastError",
-    "Utility",
-    "__version__",
-    "adapt",
-    "evaluate",
-    "explain",
-    "load_model",
-    "predict",
-    "save_model",
-    "train",
-]
+_FUNCTIONS = "adapt compare crossval evaluate explain features inspect predict prepare report train".split()
+_MODULE_OF = {name: f"api.{name}" for name in _FUNCTIONS} | {
+    "Declarations": "schema.mapping",
+    "Mapping": "schema.mapping",
+    "Model": "model.model",
+    "Monitor": "scoring.monitor",
+    "Utility": "utility",
+    "Variable": "schema.variables",
+    "load_model": "model.catalog",
+    "save_model": "model.storage",
+}
+__all__ = ["SepsiscastError", "__version__", *_MODULE_OF]
 
 
 def __getattr__(name: str) -> Any:
-    """Importing Numba takes a third of a second, which `--help` and `evaluate` should not pay."""
-    if name not in __all__:
+    """Each name is imported when it is first used, so that a program pays only for the libraries that it needs."""
+    if name not in _MODULE_OF:
         raise AttributeError(f"module 'sepsiscast' has no attribute {name!r}")
-    return getattr(importlib.import_module("sepsiscast.api"), name)
+    return getattr(importlib.import_module(f"sepsiscast.{_MODULE_OF[name]}"), name)

@@ -20,10 +20,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _PACKAGE = Path(__file__).parent
 _COMPILED_SOURCES = (
-    "features/*.py",
+    "featurising/*.py",
     "model/*.py",
     "records/cleaning.py",
-    "records/variables.py",
+    "schema/variables.py",
     "scoring/challenge.py",
 )
 

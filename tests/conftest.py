@@ -76,6 +76,13 @@ def ward(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def external():
+    if "SEPSISCAST_EXTERNAL" not in os.environ:
+        pytest.skip("SEPSISCAST_EXTERNAL does not point at the eICU and MIMIC-IV demos")
+    return Path(os.environ["SEPSISCAST_EXTERNAL"])
+
+
+@pytest.fixture(scope="session")
 def real_data():
     if "SEPSISCAST_DATA" not in os.environ:
         pytest.skip("SEPSISCAST_DATA does not point at the challenge's training sets")

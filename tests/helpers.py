@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from examples.synthetic import COLUMNS
-from sepsiscast.records.declarations import Declarations
-from sepsiscast.records.loading import load_cohort
+from sepsiscast.loading.cohorts import load_cohort
+from sepsiscast.schema.mapping import Mapping
 from sepsiscast.training.fitting import Trainer
 from sepsiscast.training.recipes import RECIPES
 from sepsiscast.training.study import Study
@@ -18,7 +18,7 @@ def frame_of(stays, **extra):
 
 
 def cohort_of(stays):
-    return load_cohort([frame_of(stays)], Declarations(), Workers(1), need_labels=True)
+    return load_cohort([frame_of(stays)], Mapping(), Workers(1), need_labels=True)
 
 
 def blank_stay(hours, first_positive=None, **columns):

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from sepsiscast.cli.parser import build_parser
-from sepsiscast.records.variables import VARIABLES
+from sepsiscast.schema.variables import VARIABLES
 from tests.conftest import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -40,12 +40,12 @@ def test_links_lead_somewhere(page):
 
 def test_the_table_of_variables_is_the_codes():
     page = (ROOT / "docs/input.md").read_text()
-    for name, unit, low, high, _ in VARIABLES:
+    for name, unit, low, high, *_ in VARIABLES:
         assert f"| `{name}` | {unit} | {low:,g} to {high:,g} |" in page
 
 
 @pytest.mark.parametrize("command", "predict evaluate train crossval report explain adapt stream info".split())
 def test_each_command_has_help_with_an_example(command, capsys):
     with pytest.raises(SystemExit):
-        build_parser().parse_args([command, "--help"])
+        build_parser([command]).parse_args([command, "--help"])
     assert f"sepsiscast {command}" in capsys.readouterr().out.split("examples:")[1]

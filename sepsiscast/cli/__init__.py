@@ -1,7 +1,6 @@
 """The `sepsiscast` command: argument parsing and printing, nothing else."""
 
 import contextlib
-import importlib
 import logging
 import os
 import signal
@@ -17,15 +16,14 @@ _INTERRUPTED = 130
 
 def main(arguments: Sequence[str]) -> int:
     """Run one command, and give its exit status."""
-    options = build_parser().parse_args(arguments)
+    options = build_parser(arguments).parse_args(arguments)
     if jobs := getattr(options, "jobs", None):
         os.environ.setdefault("POLARS_MAX_THREADS", str(jobs))
     log, handler = logging.getLogger("sepsiscast"), logging.StreamHandler()
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:
-        # A command's module is imported only now, so that each pays only for its own libraries.
-        importlib.import_module(f"sepsiscast.cli.{options.command}").run(options)
+        options.run(options)
         sys.stdout.flush()
         return 0
     except BrokenPipeError:

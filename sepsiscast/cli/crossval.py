@@ -1,13 +1,32 @@
+"""`sepsiscast crossval`."""
+
 import argparse
 import logging
+from pathlib import Path
 
-from sepsiscast.cli.options import trainer_of
+from sepsiscast.cli import options as shared
+from sepsiscast.cli.recipe_options import add_recipe, trainer_of
 from sepsiscast.cli.tables import print_held_out, print_stress
-from sepsiscast.report.numbers import Subject, report_numbers
-from sepsiscast.report.page import check_report_path, write_report
+from sepsiscast.reporting.numbers import Subject, report_numbers
+from sepsiscast.reporting.page import check_report_path, write_report
 from sepsiscast.training.crossval import cross_validate, cross_validate_by_site
 
 log = logging.getLogger(__name__)
+
+
+EXAMPLES = """
+sepsiscast crossval data/training_setA data/training_setB --recipe paper --report paper.html
+sepsiscast crossval data/training_setA data/training_setB --by-site
+"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", metavar="DATA", type=Path, nargs="+", help="labelled records: " + shared.DATA)
+    parser.add_argument("--by-site", action="store_true", help="train on all sites but one, and score that one")
+    parser.add_argument("--report", metavar="OUT.html", type=Path, help="also write a report on the out-of-fold scores")
+    add_recipe(parser)
+    shared.add_workers(parser, cluster=True)
+    shared.add_mapping(parser)
 
 
 def run(options: argparse.Namespace) -> None:

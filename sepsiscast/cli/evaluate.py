@@ -1,8 +1,25 @@
-import argparse
+"""`sepsiscast evaluate`."""
 
-from sepsiscast import outputs
-from sepsiscast.cli.options import declarations_of, utility_of, workers_of
-from sepsiscast.evaluation.pairing import evaluate_sources
+import argparse
+from pathlib import Path
+
+from sepsiscast.cli import options as shared
+from sepsiscast.cli.options import mapping_of, utility_of, workers_of
+from sepsiscast.loading.predictions import evaluate_sources
+from sepsiscast.writing import outputs
+
+EXAMPLES = """
+sepsiscast evaluate examples out
+"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("labels", metavar="LABELS", type=Path, help="labelled records: " + shared.DATA)
+    parser.add_argument("predictions", metavar="PREDICTIONS", type=Path, help="a folder or table, paired by patient")
+    parser.add_argument("target", metavar="OUT", type=Path, nargs="?", help="write the two lines here instead")
+    shared.add_workers(parser)
+    shared.add_utility(parser)
+    shared.add_mapping(parser)
 
 
 def run(options: argparse.Namespace) -> None:
@@ -11,7 +28,7 @@ def run(options: argparse.Namespace) -> None:
             options.target, "a file of scores", lambda old: outputs.head(old).startswith(b"AUROC|")
         )
     scores = evaluate_sources(
-        options.labels, options.predictions, declarations_of(options), utility_of(options), workers_of(options)
+        options.labels, options.predictions, mapping_of(options), utility_of(options), workers_of(options)
     )
     if options.target:
         outputs.write_whole(options.target, f"{scores}\n".encode())

@@ -1,12 +1,35 @@
-import argparse
+"""`sepsiscast explain`."""
 
-from sepsiscast.cli.options import declarations_of, model_of
+import argparse
+from pathlib import Path
+
+from sepsiscast.cli import options as shared
+from sepsiscast.cli.options import mapping_of, model_of
 from sepsiscast.explaining.drivers import explain_stay
-from sepsiscast.records.loading import load_patient
+from sepsiscast.loading.cohorts import load_patient
+
+EXAMPLES = """
+sepsiscast explain examples/synthetic001.psv --plot stay.png
+sepsiscast explain export.csv --patient 007 --hour 12
+"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "source", metavar="RECORD", type=Path, help="one patient's file, or a table or folder with --patient"
+    )
+    parser.add_argument(
+        "--hour", type=int, metavar="H", help="an ICULOS (default: the first alarm, or the highest risk)"
+    )
+    parser.add_argument("--patient", metavar="ID", help="which patient, where there are several")
+    parser.add_argument("--top", type=shared.positive, default=10, metavar="N", help="drivers to list (default: 10)")
+    parser.add_argument("--plot", metavar="OUT.png", type=Path, help="also draw the stay")
+    shared.add_model(parser)
+    shared.add_mapping(parser)
 
 
 def run(options: argparse.Namespace) -> None:
-    model, stay = model_of(options), load_patient(options.source, options.patient, declarations_of(options))
+    model, stay = model_of(options), load_patient(options.source, options.patient, mapping_of(options))
     explanation = explain_stay(model, stay, options.hour)
     if options.plot:
         explanation.plot(options.plot)

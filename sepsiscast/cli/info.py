@@ -1,8 +1,19 @@
+"""`sepsiscast info`."""
+
 import argparse
 import json
 from dataclasses import asdict
 
+from sepsiscast.cli import options as shared
 from sepsiscast.cli.options import model_of
+
+EXAMPLES = """
+sepsiscast info --model paper
+"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    shared.add_model(parser)
 
 
 def run(options: argparse.Namespace) -> None:

@@ -9,11 +9,12 @@ from sepsiscast.workers import Workers
 
 if TYPE_CHECKING:
     from sepsiscast.model.model import Model
-    from sepsiscast.records.declarations import Declarations
-    from sepsiscast.training.fitting import Trainer
+    from sepsiscast.schema.mapping import Mapping
     from sepsiscast.utility import Utility
 
 log = logging.getLogger(__name__)
+
+DATA = "a folder of one-patient files, one such file, or a CSV, TSV or Parquet table of patients"
 
 
 def positive(text: str) -> int:
@@ -35,21 +36,35 @@ def _pair(text: str) -> tuple[str, str]:
     return left, right
 
 
-def add_model(parser: Any) -> None:
+def add_model(parser: argparse.ArgumentParser, *, several: bool = False) -> None:
     parser.add_argument(
         "--model",
+        action="append",
+        default=[],
         metavar="NAME_OR_PATH",
-        help="robust, leaderboard, paper, a model file or its folder "
-        "(default: $SEPSISCAST_MODEL, or the shipped default)",
+        help="robust, leaderboard, paper, a model file or its folder (default: $SEPSISCAST_MODEL, or robust)"
+        + "; may be repeated" * several,
     )
+    parser.add_argument("--threshold", type=float, metavar="RISK", help="alarm above this risk (default: the model's)")
+    parser.add_argument("--snooze", type=int, metavar="HOURS", help="between alerts (default: the model's)")
+
+
+def models_of(options: argparse.Namespace) -> list["Model"]:
+    """Every model that was named, or else the default."""
+    from sepsiscast.model.catalog import load_and_name
+
+    models = []
+    for choice in options.model or [None]:
+        model, announcement = load_and_name(choice)
+        log.info(announcement)
+        models.append(model.with_policy(threshold=options.threshold, snooze=options.snooze))
+    return models
 
 
 def model_of(options: argparse.Namespace) -> "Model":
-    from sepsiscast.model.catalog import load_and_name
-
-    model, announcement = load_and_name(options.model)
-    log.info(announcement)
-    return model
+    if len(options.model) > 1:
+        raise SepsiscastError("--model is given more than once, and this command takes one. See `sepsiscast compare`.")
+    return models_of(options)[0]
 
 
 def add_workers(parser: argparse.ArgumentParser, *, cluster: bool = False) -> None:
@@ -62,7 +77,7 @@ def workers_of(options: argparse.Namespace) -> Workers:
     return Workers(options.jobs, getattr(options, "scheduler", None))
 
 
-def add_declarations(parser: argparse.ArgumentParser) -> None:
+def add_mapping(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("describing your export (the first three may be repeated)")
     repeated: dict[str, Any] = {"action": "append", "default": []}
     group.add_argument("--column", type=_pair, metavar="YOURS=OURS", help="map a name, as in HeartRate=HR", **repeated)
@@ -72,13 +87,13 @@ def add_declarations(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--site-column", metavar="NAME", help="the column that names the hospital")
 
 
-def declarations_of(options: argparse.Namespace) -> "Declarations":
-    from sepsiscast.records.declarations import Declarations
+def mapping_of(options: argparse.Namespace) -> "Mapping":
+    from sepsiscast.schema.mapping import Mapping
 
     for flag, pairs in (("--column", options.column), ("--unit", options.unit)):
         if len(dict(pairs)) < len(set(pairs)):
             raise SepsiscastError(f"{flag} gives one name two meanings.")
-    return Declarations(
+    return Mapping(
         dict(options.column), dict(options.unit), options.ignore, options.patient_column, options.site_column
     )
 
@@ -111,32 +126,3 @@ def utility_of(options: argparse.Namespace) -> "Utility":
 
 def add_seed(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--seed", type=_seed, default=0, metavar="N", help="draws the folds and samples (default: 0)")
-
-
-def add_recipe(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--recipe", default="robust", metavar="NAME", help="robust (the default), leaderboard or paper")
-    parser.add_argument("--window", type=positive, metavar="HOURS", help="the paper recipe's window (default: 20)")
-    parser.add_argument(
-        "--keep-one-in",
-        type=positive,
-        metavar="N",
-        help="fit on one in N negative hours, weighted back up; 1 keeps them all (default: the recipe's own)",
-    )
-    add_utility(parser)
-    add_seed(parser)
-
-
-def trainer_of(options: argparse.Namespace) -> "Trainer":
-    from sepsiscast.training.fitting import Trainer
-    from sepsiscast.training.recipes import choose_recipe
-    from sepsiscast.training.study import load_study
-
-    recipe = choose_recipe(
-        options.recipe, utility=utility_of(options), window=options.window, keep_one_in=options.keep_one_in
-    )
-    workers = workers_of(options)
-    study = load_study(options.data, declarations_of(options), recipe.utility, workers)
-    log.info(
-        f"Fitting {recipe.name} to {len(study.cohort):,} stays, of which {study.cohort.septic.sum():,} are septic."
-    )
-    return Trainer(study, recipe, options.seed, workers)

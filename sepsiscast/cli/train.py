@@ -1,7 +1,11 @@
+"""`sepsiscast train`."""
+
 import argparse
 import logging
+from pathlib import Path
 
-from sepsiscast.cli.options import trainer_of
+from sepsiscast.cli import options as shared
+from sepsiscast.cli.recipe_options import add_recipe, trainer_of
 from sepsiscast.cli.tables import print_held_out
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.model.catalog import check_model_folder, save_as_default
@@ -9,6 +13,23 @@ from sepsiscast.records.folders import record_files
 from sepsiscast.training.train import train_model
 
 log = logging.getLogger(__name__)
+
+
+EXAMPLES = """
+sepsiscast train data/training_setA data/training_setB model
+sepsiscast train export.csv my-models --recipe paper --tune
+"""
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", metavar="DATA", type=Path, nargs="+", help="labelled records: " + shared.DATA)
+    parser.add_argument(
+        "folder", metavar="MODEL_DIR", type=Path, help="the model is saved here, as the folder's default"
+    )
+    parser.add_argument("--tune", action="store_true", help="search L1 and L2 again; takes four times as long")
+    add_recipe(parser)
+    shared.add_workers(parser)
+    shared.add_mapping(parser)
 
 
 def run(options: argparse.Namespace) -> None:

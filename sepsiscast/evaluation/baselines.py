@@ -3,9 +3,9 @@
 import numpy as np
 
 from sepsiscast.evaluation.summary import Scored
-from sepsiscast.features import FeatureSet
+from sepsiscast.featurising import FeatureSet
 from sepsiscast.records.cohort import Cohort
-from sepsiscast.records.variables import NAMES
+from sepsiscast.schema.variables import NAMES
 from sepsiscast.scoring.batch import feature_blocks
 from sepsiscast.utility import Utility
 from sepsiscast.workers import Workers

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.records.variables import LABEL_LEAD
+from sepsiscast.schema.variables import LABEL_LEAD
 from sepsiscast.utility import Utility, normalised_utility, sweep
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from sepsiscast.evaluation.stress import LONG_STAY_ROWS
 from sepsiscast.records.cohort import Cohort
-from sepsiscast.records.variables import CLOCK, NAMES
+from sepsiscast.schema.variables import CLOCK, NAMES
 
 _FEWEST_STAYS = 10  # A quartile of fewer patients is too near to being someone's value.
 

@@ -7,7 +7,7 @@ import numpy as np
 from sepsiscast.evaluation.intervals import Estimate, ratio
 from sepsiscast.evaluation.summary import Scored
 from sepsiscast.records.cohort import Cohort
-from sepsiscast.records.variables import CLOCK
+from sepsiscast.schema.variables import CLOCK
 from sepsiscast.workers import Workers
 
 LONG_STAY_ROWS = 60

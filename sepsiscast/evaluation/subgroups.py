@@ -3,7 +3,7 @@
 import numpy as np
 
 from sepsiscast.records.cohort import Cohort
-from sepsiscast.records.variables import NAMES
+from sepsiscast.schema.variables import NAMES
 
 _AGE_BANDS = {"under 45": (0, 45), "45 to 64": (45, 65), "65 to 79": (65, 80), "80 and over": (80, np.inf)}
 

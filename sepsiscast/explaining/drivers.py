@@ -11,7 +11,7 @@ import numpy as np
 from sepsiscast.errors import SepsiscastError, require
 from sepsiscast.model.model import Model
 from sepsiscast.records.cohort import Cohort
-from sepsiscast.records.variables import CLOCK, MEASUREMENTS, NAMES, VARIABLES
+from sepsiscast.schema.variables import CLOCK, MEASUREMENTS, NAMES, VARIABLES
 from sepsiscast.scoring.batch import score_cohort
 
 _WORDS = {"Gender": ("female", "male"), "Unit1": ("no", "medical ICU"), "Unit2": ("no", "surgical ICU")}
@@ -42,7 +42,7 @@ class Explanation:
     def plot(self, path: str | os.PathLike[str]) -> None:
         """Write a PNG of the risk, the threshold, the alarms and the leading variables over the stay."""
         require("matplotlib", "report")
-        from sepsiscast.report.stay_plot import write_stay_plot
+        from sepsiscast.reporting.stay_plot import write_stay_plot
 
         write_stay_plot(self, Path(path))
 

@@ -4,10 +4,10 @@ import os
 import re
 from pathlib import Path
 
-from sepsiscast import outputs
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.model.model import Model
 from sepsiscast.model.storage import check_model_path, read_model, save_model
+from sepsiscast.writing import outputs
 
 VARIABLE = "SEPSISCAST_MODEL"
 SUFFIX = ".sepsiscast"
@@ -37,6 +37,14 @@ def load_model(choice: str | os.PathLike[str] | None = None) -> Model:
     With no choice it loads what SEPSISCAST_MODEL names, or else the shipped default.
     """
     return read_model(find_model(choice))
+
+
+ModelChoice = Model | str | os.PathLike[str] | None
+
+
+def resolve_model(choice: ModelChoice) -> Model:
+    """A model as it is, or else loaded."""
+    return choice if isinstance(choice, Model) else load_model(choice)
 
 
 def load_and_name(choice: str | None = None) -> tuple[Model, str]:

@@ -1,14 +1,17 @@
 """`Model`: everything that scoring needs, and where it came from."""
 
 import functools
-from dataclasses import dataclass, field
+import hashlib
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from sepsiscast.features import FeatureSet
-from sepsiscast.model.calibration import Calibration
+from sepsiscast.featurising import FeatureSet
+from sepsiscast.model.calibration import Calibration, printable_threshold
 from sepsiscast.model.forest import Forest, parse_forest
+from sepsiscast.model.policy import AlertPolicy
+from sepsiscast.schema.variables import CHALLENGE, Needs, Schema
 from sepsiscast.utility import Utility
 
 
@@ -22,7 +25,7 @@ class Model:
     boosters: tuple[str, ...]  # LightGBM's text format
     weights: tuple[float, ...]  # The score is the boosters' weighted sum.
     calibration: Calibration = field(default_factory=Calibration)
-    threshold: float = 0.5
+    policy: AlertPolicy = field(default_factory=AlertPolicy)
     utility: Utility = field(default_factory=Utility)
     provenance: dict[str, Any] = field(default_factory=dict)
     trained_on: np.ndarray = field(default_factory=lambda: np.zeros(0, "<u8"))  # Truncated digests of stays.
@@ -30,6 +33,31 @@ class Model:
     @functools.cached_property
     def forest(self) -> Forest:
         return parse_forest(self.boosters, self.weights, self.features.size)
+
+    @property
+    def threshold(self) -> float:
+        return self.policy.threshold
+
+    @property
+    def schema(self) -> Schema:
+        return CHALLENGE
+
+    @property
+    def needs(self) -> Needs:
+        return Needs(self.schema, counts_measurements=True)
+
+    @functools.cached_property
+    def digest(self) -> str:
+        """Names all that decides this model's risks and alerts."""
+        facts = self.features.names, self.means.tolist(), self.boosters, self.weights, self.calibration, self.policy
+        return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
+
+    def with_policy(self, *, threshold: float | None = None, snooze: int | None = None) -> "Model":
+        """The same risks, under another threshold or snooze."""
+        policy = self.policy if snooze is None else replace(self.policy, snooze=snooze)
+        if threshold is not None:
+            policy = replace(policy, threshold=printable_threshold(replace(policy, threshold=threshold).threshold))
+        return self if policy == self.policy else replace(self, policy=policy)
 
     def __repr__(self) -> str:
         return f"Model({self.name!r}, threshold={self.threshold:g})"

@@ -12,13 +12,14 @@ from typing import Any
 
 import numpy as np
 
-from sepsiscast import outputs
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.features import FeatureSet
+from sepsiscast.featurising import FeatureSet
 from sepsiscast.model.calibration import Calibration
 from sepsiscast.model.model import Model
-from sepsiscast.records.variables import LAST_HOUR, NAMES
+from sepsiscast.model.policy import AlertPolicy
+from sepsiscast.schema.variables import LAST_HOUR, NAMES
 from sepsiscast.utility import Utility
+from sepsiscast.writing import outputs
 
 FORMAT_VERSION = 1
 LARGEST_UNPACKED = 1 << 26
@@ -137,7 +138,7 @@ def _from_manifest(manifest: dict[str, Any], boosters: tuple[str, ...], trained_
         boosters=boosters,
         weights=_finite([booster["weight"] for booster in manifest["boosters"]]),
         calibration=calibration,
-        threshold=manifest["threshold"],
+        policy=AlertPolicy(manifest["threshold"]),
         utility=Utility(**manifest["utility"]),
         provenance=dict(manifest["provenance"]),
         trained_on=np.frombuffer(trained_on, "<u8"),

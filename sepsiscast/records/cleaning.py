@@ -3,7 +3,7 @@
 import numpy as np
 
 from sepsiscast.compiled import compiled
-from sepsiscast.records.variables import CLOCK, NAMES, VARIABLES
+from sepsiscast.schema.variables import CLOCK, NAMES, VARIABLES
 
 CONVERTED, DROPPED = range(2)
 

@@ -4,13 +4,24 @@ import functools
 import hashlib
 import itertools
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from sepsiscast.records.variables import CLOCK, HOURS_KEPT_AFTER_ONSET, LABEL_LEAD
+from sepsiscast.schema.variables import CHALLENGE, HOURS_KEPT_AFTER_ONSET, LABEL_LEAD, Schema
 
 DIGEST_BYTES = 5  # Enough to recognise a stay among millions, and far too little to rebuild one.
+ADMITTED, FIRST_ANTIBIOTIC = "admitted", "first_antibiotic"  # Keys of `Cohort.details`.
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What reading found, in aggregate: no identifier and no path."""
+
+    flow: tuple[tuple[str, int], ...] = ()  # Each step that counted or left out stays, and how many.
+    problems: tuple[str, ...] = ()
+    filled: tuple[str, ...] = ()  # Variables whose gaps were filled.
+    unused: tuple[str, ...] = ()  # Columns that were not read.
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,9 +34,31 @@ class Cohort:
     labelled: bool = True
     given: np.ndarray = field(default_factory=lambda: np.zeros(0, int))  # (hours,) the order as written.
     digests: np.ndarray = field(default_factory=lambda: np.zeros(0, "<u8"))  # Of whole records, once loaded.
+    schema: Schema = CHALLENGE
+    subjects: np.ndarray | None = None  # (stays,) the person behind each stay, where that is known.
+    details: dict[str, np.ndarray] = field(default_factory=dict)  # Each of shape (stays,).
+    findings: Findings = Findings()
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    def column(self, name: str) -> np.ndarray:
+        return self.values[:, self.schema.index(name)]
+
+    def values_for(self, schema: Schema) -> np.ndarray:
+        """The values in another schema's columns. A variable that this cohort lacks was never measured."""
+        if schema.names == self.schema.names:
+            return self.values
+        values = np.full((len(self.values), len(schema)), np.nan)
+        for column, name in enumerate(schema.names):
+            if name in self.schema:
+                values[:, column] = self.column(name)
+        return values
+
+    @functools.cached_property
+    def people(self) -> np.ndarray:
+        """Shape (stays,): each stay's person, numbered from 0 without gaps."""
+        return np.arange(len(self)) if self.subjects is None else np.unique(self.subjects, return_inverse=True)[1]
 
     @property
     def lengths(self) -> np.ndarray:
@@ -42,7 +75,7 @@ class Cohort:
 
     @functools.cached_property
     def hours(self) -> np.ndarray:
-        return self.values[:, CLOCK].astype(np.int64)
+        return self.column("ICULOS").astype(np.int64)
 
     @functools.cached_property
     def starts(self) -> np.ndarray:
@@ -88,9 +121,21 @@ class Cohort:
         lengths = self.per_stay(rows).astype(int)
         kept = lengths > 0
         offsets = np.append(0, np.cumsum(lengths[kept]))
-        of_stays = self.ids[kept], self.sites[kept], self.onsets[kept]
-        digests = self.digests[kept] if len(self.digests) else self.digests
-        return Cohort(self.values[rows], offsets, *of_stays, self.labelled, digests=digests)
+        return self._taking(rows, kept, offsets)
+
+    def _taking(self, rows: np.ndarray | slice, stays: np.ndarray | slice, offsets: np.ndarray) -> "Cohort":
+        return replace(
+            self,
+            values=self.values[rows],
+            offsets=offsets,
+            ids=self.ids[stays],
+            sites=self.sites[stays],
+            onsets=self.onsets[stays],
+            given=self.given[rows] if len(self.given) else self.given,
+            digests=self.digests[stays] if len(self.digests) else self.digests,
+            subjects=None if self.subjects is None else self.subjects[stays],
+            details={name: values[stays] for name, values in self.details.items()},
+        )
 
     def pick(self, stays: np.ndarray) -> "Cohort":
         """The stays that a mask picks."""
@@ -105,9 +150,7 @@ class Cohort:
         cuts = np.unique(np.searchsorted(self.offsets, [*range(0, len(self.values), rows_each), len(self.values)]))
         for first, end in itertools.pairwise(cuts):
             offsets = self.offsets[first : end + 1]
-            stays = slice(first, end)
-            values = self.values[offsets[0] : offsets[-1]]
-            yield Cohort(values, offsets - offsets[0], self.ids[stays], self.sites[stays], self.onsets[stays])
+            yield self._taking(slice(offsets[0], offsets[-1]), slice(first, end), offsets - offsets[0])
 
 
 def stay_digests(cohort: Cohort) -> np.ndarray:

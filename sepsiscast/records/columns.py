@@ -7,8 +7,8 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from sepsiscast.errors import RecordError
-from sepsiscast.records.declarations import Declarations, plain
-from sepsiscast.records.variables import ALARM, LABEL, NAMES, ONSET, PROBABILITY, SYNONYMS, VITALS
+from sepsiscast.schema.mapping import Mapping, plain
+from sepsiscast.schema.variables import ALARM, LABEL, NAMES, ONSET, PROBABILITY, SYNONYMS, VITALS
 
 
 class Schema(NamedTuple):
@@ -45,7 +45,7 @@ class Columns(NamedTuple):
         return frozenset(self.schema.names[index] for index in self.found.values())
 
 
-def match_columns(header: Sequence[str], schema: Schema, declared: Declarations) -> Columns:
+def match_columns(header: Sequence[str], schema: Schema, declared: Mapping) -> Columns:
     header = tuple(name.strip() for name in header)
     found: dict[int, int] = {}
     for position, column in enumerate(header):
@@ -79,7 +79,7 @@ def match_columns(header: Sequence[str], schema: Schema, declared: Declarations)
     return columns
 
 
-def _positions(header: Sequence[str], declared: Declarations, chosen: str | None, usual: list[str]) -> tuple[int, ...]:
+def _positions(header: Sequence[str], declared: Mapping, chosen: str | None, usual: list[str]) -> tuple[int, ...]:
     wanted = [plain(chosen)] if chosen else usual
     positions = tuple(
         position for position, name in enumerate(header) if plain(name) in wanted and not declared.ignores(name)

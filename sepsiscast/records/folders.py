@@ -13,9 +13,9 @@ import numpy as np
 from sepsiscast.errors import RecordError, SepsiscastError
 from sepsiscast.records import text
 from sepsiscast.records.columns import Schema
-from sepsiscast.records.declarations import Declarations
 from sepsiscast.records.rows import Rows, joined
 from sepsiscast.records.stays import Stays, in_time_order
+from sepsiscast.schema.mapping import Mapping
 
 SUFFIXES = (".psv", ".csv", ".tsv")
 LARGEST_FILE = 1 << 25
@@ -83,9 +83,7 @@ def list_problems(problems: dict[str, str]) -> str:
     return "\n".join(lines)
 
 
-def read_files(
-    paths: Sequence[str], schema: Schema, declared: Declarations, problems: dict[str, str]
-) -> Iterator[Stays]:
+def read_files(paths: Sequence[str], schema: Schema, declared: Mapping, problems: dict[str, str]) -> Iterator[Stays]:
     """The stays, in the files' order and a few megabytes at a time. Each bad file's message goes in `problems`."""
     waiting = collections.deque(paths)
     while waiting:
@@ -104,7 +102,7 @@ def read_files(
             yield from _parse_apart_from_bad(list(alike), problems)
 
 
-def _load(path: str, schema: Schema, declared: Declarations) -> _File:
+def _load(path: str, schema: Schema, declared: Mapping) -> _File:
     descriptor = os.open(path, _OPEN_FLAGS)  # A file object would cost more than the reading does.
     try:
         content = os.read(descriptor, _USUAL_FILE)

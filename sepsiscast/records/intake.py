@@ -9,10 +9,10 @@ from sepsiscast.errors import SepsiscastError
 from sepsiscast.records import units
 from sepsiscast.records.cleaning import CONVERTED, DROPPED, clean
 from sepsiscast.records.cohort import Cohort
-from sepsiscast.records.declarations import Declarations
 from sepsiscast.records.labels import has_labels, onsets_of
 from sepsiscast.records.stays import Stays
-from sepsiscast.records.variables import NAMES, WIDTH
+from sepsiscast.schema.mapping import Mapping
+from sepsiscast.schema.variables import NAMES, WIDTH
 
 log = logging.getLogger(__name__)
 
@@ -34,7 +34,7 @@ class Tally:
         self.changes += other.changes
         self.signs += other.signs
 
-    def conclude(self, origin: str, declared: Declarations) -> None:
+    def conclude(self, origin: str, declared: Mapping) -> None:
         """Stop on a column in other units. Otherwise report, once, what was absent, converted or dropped."""
         if foreign := units.first_foreign(self.signs[None], declared.units, each_stay=False):
             raise SepsiscastError(f"{origin}: {foreign[1]}")
@@ -50,7 +50,7 @@ class Tally:
                 log.warning(f"{origin}: {what}: {', '.join(counts)}.")
 
 
-def to_cohort(stays: Stays, declared: Declarations) -> tuple[Cohort, Tally]:
+def to_cohort(stays: Stays, declared: Mapping) -> tuple[Cohort, Tally]:
     values = np.multiply(stays.numbers[:, :WIDTH], declared.factors, order="C")
     signs = units.count_signs(stays.numbers, stays.offsets)
     if foreign := units.first_foreign(signs, declared.units, each_stay=True):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sepsiscast.records.stays import Stays
-from sepsiscast.records.variables import LABEL, LABEL_LEAD, ONSET
+from sepsiscast.schema.variables import LABEL, LABEL_LEAD, ONSET
 
 
 def has_labels(stays: Stays) -> bool:

@@ -11,10 +11,10 @@ import numpy as np
 from sepsiscast.errors import RecordError, SepsiscastError
 from sepsiscast.records import folders
 from sepsiscast.records.columns import Schema
-from sepsiscast.records.declarations import Declarations
 from sepsiscast.records.stays import Stays
 from sepsiscast.records.tables import Table
-from sepsiscast.records.variables import LABEL, NAMES, WIDTH
+from sepsiscast.schema.mapping import Mapping
+from sepsiscast.schema.variables import LABEL, NAMES, WIDTH
 from sepsiscast.workers import Workers
 
 
@@ -33,7 +33,7 @@ def existing(path: str | os.PathLike[str]) -> Path:
     return path
 
 
-def read_stays(source: Any, schema: Schema, declared: Declarations, workers: Workers) -> Iterator[Stays]:
+def read_stays(source: Any, schema: Schema, declared: Mapping, workers: Workers) -> Iterator[Stays]:
     """A folder, file, frame or one stay's array, in parts. Any bad file stops it."""
     if isinstance(source, str | os.PathLike):
         source = existing(source)
@@ -49,7 +49,7 @@ def read_stays(source: Any, schema: Schema, declared: Declarations, workers: Wor
         yield from parts
 
 
-def _read_batch(paths: list[str], schema: Schema, declared: Declarations) -> list[Stays]:
+def _read_batch(paths: list[str], schema: Schema, declared: Mapping) -> list[Stays]:
     problems: dict[str, str] = {}
     parts = list(folders.read_files(paths, schema, declared, problems))
     if problems:

@@ -9,7 +9,7 @@ import numpy as np
 from sepsiscast.errors import RecordError
 from sepsiscast.records.columns import Columns
 from sepsiscast.records.rows import Rows
-from sepsiscast.records.variables import LAST_HOUR
+from sepsiscast.schema.variables import LAST_HOUR
 
 CLOCK_RULE = f"ICULOS must be a whole number of hours from 0 to the limit of {LAST_HOUR:,}"
 

@@ -10,10 +10,10 @@ import numpy as np
 from sepsiscast.errors import RecordError
 from sepsiscast.records import text
 from sepsiscast.records.columns import Columns, Schema, match_columns
-from sepsiscast.records.declarations import Declarations
 from sepsiscast.records.frames import frame_rows
 from sepsiscast.records.rows import Rows, joined
 from sepsiscast.records.stays import Stays, stays_of_table
+from sepsiscast.schema.mapping import Mapping
 
 PARQUET_SUFFIXES = (".parquet", ".pq")
 _PARQUET_BLOCK_ROWS = 1 << 16
@@ -22,7 +22,7 @@ _PARQUET_BLOCK_ROWS = 1 << 16
 class Table:
     """A text file, a Parquet file, or a pandas or Polars frame."""
 
-    def __init__(self, source: Any, schema: Schema, declared: Declarations) -> None:
+    def __init__(self, source: Any, schema: Schema, declared: Mapping) -> None:
         self._source, self._declared = source, declared
         is_file = isinstance(source, Path)
         self.origin = str(source) if is_file else "the data"

@@ -14,9 +14,9 @@ import numpy as np
 
 from sepsiscast.errors import RecordError
 from sepsiscast.records.columns import Columns, Schema, lookalike, match_columns
-from sepsiscast.records.declarations import Declarations
 from sepsiscast.records.rows import Rows, text_positions, to_rows
-from sepsiscast.records.variables import SYNONYMS
+from sepsiscast.schema.mapping import Mapping
+from sepsiscast.schema.variables import SYNONYMS
 
 if TYPE_CHECKING:
     import polars as pl
@@ -41,7 +41,7 @@ def open_text(path: str | Path) -> TextIO:
     return io.TextIOWrapper(raw, json.detect_encoding(raw.peek(4)[:4]), errors="replace")
 
 
-def split_file(content: bytes, schema: Schema, declared: Declarations) -> tuple[Layout, str, int]:
+def split_file(content: bytes, schema: Schema, declared: Mapping) -> tuple[Layout, str, int]:
     """A whole small file's header, the text below it, and that text's first line number."""
     text = content.decode(json.detect_encoding(content), "replace")
     first, _, body = text.partition("\n")
@@ -54,7 +54,7 @@ def split_file(content: bytes, schema: Schema, declared: Declarations) -> tuple[
     return layout, stream.read(), first_line
 
 
-def read_header(stream: TextIO, schema: Schema, declared: Declarations) -> tuple[Layout, int]:
+def read_header(stream: TextIO, schema: Schema, declared: Mapping) -> tuple[Layout, int]:
     """Read up to and including the header. Returns it, and the number of the next line."""
     likeliest: tuple[int, int, RecordError | None] = (0, 0, None)
     for number in range(1, _LINES_ABOVE_HEADER + 2):
@@ -75,7 +75,7 @@ def read_header(stream: TextIO, schema: Schema, declared: Declarations) -> tuple
 
 
 @functools.lru_cache(maxsize=64)
-def _as_header(line: str, schema: Schema, declared: Declarations) -> tuple[int, Layout | RecordError]:
+def _as_header(line: str, schema: Schema, declared: Mapping) -> tuple[int, Layout | RecordError]:
     """How much a line is like a header, and its layout or why it has none."""
     splits: dict[str, list[str]] = {separator: next(_reader([line], separator), []) for separator in _SEPARATORS}
     known = {separator: sum(bool(declared.meaning(cell)) for cell in cells) for separator, cells in splits.items()}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.records.variables import NAMES, VARIABLES
+from sepsiscast.schema.variables import NAMES, VARIABLES
 
 _PRESSURE = {"kPa": 7.50062}
 _COUNT = {"10^9/L": 1.0, "/uL": 0.001}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sepsiscast.features import FeatureSet
+from sepsiscast.featurising import FeatureSet
 from sepsiscast.model.model import Model
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.workers import Workers
@@ -37,4 +37,4 @@ def score_cohort(model: Model, cohort: Cohort, workers: Workers | None = None) -
     """Each hour's risk and alarm. Without `workers` it runs on the calling thread."""
     scores = tree_scores_in_parallel(model, cohort, workers) if workers else tree_scores(model, cohort)
     risks = model.calibration.risk(scores, cohort.hours)
-    return risks, risks > model.threshold
+    return risks, model.policy.alarms(risks)

@@ -10,7 +10,7 @@ from sepsiscast.model.catalog import load_and_name
 from sepsiscast.model.model import Model
 from sepsiscast.records.cleaning import clean
 from sepsiscast.records.sources import as_hours
-from sepsiscast.records.variables import WIDTH
+from sepsiscast.schema.variables import WIDTH
 from sepsiscast.scoring.live import LiveStay
 
 

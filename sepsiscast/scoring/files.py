@@ -9,18 +9,18 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sepsiscast import outputs
 from sepsiscast.errors import RecordError, SepsiscastError
 from sepsiscast.model.model import Model
-from sepsiscast.records import folders, predictions
+from sepsiscast.records import folders
 from sepsiscast.records.columns import RECORDS
-from sepsiscast.records.declarations import Declarations
 from sepsiscast.records.intake import Tally, to_cohort
 from sepsiscast.records.sources import existing
 from sepsiscast.records.stays import Stays
 from sepsiscast.records.tables import Table
+from sepsiscast.schema.mapping import Mapping
 from sepsiscast.scoring.batch import score_cohort
 from sepsiscast.workers import Workers
+from sepsiscast.writing import outputs, predictions
 
 if TYPE_CHECKING:
     import polars as pl
@@ -39,7 +39,7 @@ class Outcome:
         self.problems |= other.problems
 
 
-def predict_files(model: Model, source: Path, target: Path, declared: Declarations, workers: Workers) -> Outcome:
+def predict_files(model: Model, source: Path, target: Path, declared: Mapping, workers: Workers) -> Outcome:
     """Write a table if `target` is named like one or `source` is one, else one official file a patient."""
     as_table = target.suffix.lower() in predictions.TABLE_SUFFIXES and not target.is_dir()
     table = None
@@ -55,13 +55,13 @@ def predict_files(model: Model, source: Path, target: Path, declared: Declaratio
     return _write_folder(model, source, target, declared, workers)
 
 
-def _is_one_patient(source: Path, declared: Declarations) -> bool:
+def _is_one_patient(source: Path, declared: Mapping) -> bool:
     if source.suffix.lower() not in folders.SUFFIXES:
         return False
     return not Table(source, RECORDS, declared).columns.patients
 
 
-def _write_folder(model: Model, source: Path, target: Path, declared: Declarations, workers: Workers) -> Outcome:
+def _write_folder(model: Model, source: Path, target: Path, declared: Mapping, workers: Workers) -> Outcome:
     batches = folders.batches_of(source) if source.is_dir() else [[str(source.absolute())]]
     names = {folders.name_of(path) for batch in batches for path in batch}
     predictions.check_prediction_folder(target, names)
@@ -85,7 +85,7 @@ def _write_folder(model: Model, source: Path, target: Path, declared: Declaratio
 
 
 def _write_table(
-    model: Model, source: Path, table: Table | None, target: Path, declared: Declarations, workers: Workers
+    model: Model, source: Path, table: Table | None, target: Path, declared: Mapping, workers: Workers
 ) -> Outcome:
     outcome = Outcome()
     if table:
@@ -109,7 +109,7 @@ def _write_table(
     return outcome
 
 
-def _score_batch(paths: list[str], model: Model, declared: Declarations, stage: str | None) -> Outcome:
+def _score_batch(paths: list[str], model: Model, declared: Mapping, stage: str | None) -> Outcome:
     if stage and not os.path.isdir(stage):
         raise SepsiscastError(f"A worker cannot see {os.path.dirname(stage)}. Use storage that all of them share.")
     outcome = Outcome()
@@ -120,7 +120,7 @@ def _score_batch(paths: list[str], model: Model, declared: Declarations, stage: 
     return outcome
 
 
-def _score_stays(stays: Stays, model: Model, declared: Declarations, stage: str | None) -> Outcome:
+def _score_stays(stays: Stays, model: Model, declared: Mapping, stage: str | None) -> Outcome:
     """Answers are in the order that the rows were given: as files in `stage`, or else as a frame."""
     cohort, tally = to_cohort(stays, declared)
     back = np.argsort(stays.given, kind="stable")

@@ -7,7 +7,7 @@ import numpy as np
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.model.model import Model
 from sepsiscast.records.stays import CLOCK_RULE
-from sepsiscast.records.variables import CLOCK, LAST_HOUR
+from sepsiscast.schema.variables import CLOCK, LAST_HOUR
 
 
 class LiveStay:

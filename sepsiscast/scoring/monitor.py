@@ -2,7 +2,6 @@
 
 import math
 import numbers
-from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,8 +11,8 @@ from sepsiscast.model.model import Model
 from sepsiscast.records.cells import Marks, to_number
 from sepsiscast.records.cleaning import CONVERTED, DROPPED, clean
 from sepsiscast.records.columns import lookalike
-from sepsiscast.records.declarations import Declarations
-from sepsiscast.records.variables import NAMES, WIDTH
+from sepsiscast.schema.mapping import Mapping
+from sepsiscast.schema.variables import NAMES, WIDTH
 from sepsiscast.scoring.live import LiveStay
 
 MOST_PATIENTS = 100_000
@@ -34,9 +33,9 @@ class Answer(NamedTuple):
 class Monitor:
     """Scores each hour as it comes, exactly as batch scoring would. Use it from one thread."""
 
-    def __init__(self, model: Model, *, declared: Declarations | None = None, most_patients: int = MOST_PATIENTS):
+    def __init__(self, model: Model, *, declared: Mapping | None = None, most_patients: int = MOST_PATIENTS):
         self.model = model
-        self._declared = declared or Declarations()
+        self._declared = declared or Mapping()
         self._rescaled = bool((self._declared.factors != 1).any())
         self._most_patients = most_patients
         self._stays: dict[str, LiveStay] = {}
@@ -44,7 +43,7 @@ class Monitor:
     def __len__(self) -> int:
         return len(self._stays)
 
-    def update(self, patient: str, measurements: Mapping[str, Any]) -> Answer:
+    def update(self, patient: str, measurements: dict[str, Any]) -> Answer:
         """Score one hour. Without ICULOS it is the patient's next. An error leaves the state as it was."""
         if not isinstance(patient, str) or not 0 < len(patient) <= LONGEST_IDENTIFIER:
             raise SepsiscastError(f"The patient must be text of 1 to {LONGEST_IDENTIFIER} characters.")
@@ -72,7 +71,7 @@ class Monitor:
         if self._stays.pop(patient, None) is None:
             raise SepsiscastError(f"Patient {patient!r} is not being monitored.")
 
-    def _row(self, measurements: Mapping[str, Any]) -> np.ndarray:
+    def _row(self, measurements: dict[str, Any]) -> np.ndarray:
         row = [math.nan] * WIDTH
         given = set()
         for key, value in measurements.items():

@@ -11,7 +11,6 @@ from sepsiscast.evaluation.alarms import episode_rate, threshold_for_budget
 from sepsiscast.evaluation.intervals import Estimate, ratio, resampled_ratios
 from sepsiscast.evaluation.profile import profile
 from sepsiscast.evaluation.summary import Scored, utility_gain
-from sepsiscast.model.calibration import printable_threshold
 from sepsiscast.model.model import Model
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.scoring.batch import score_cohort, tree_scores_in_parallel
@@ -61,7 +60,7 @@ def adapt_model(base: Model, cohort: Cohort, budget: float | None, seed: int, wo
         kept, chosen = _choose(base, cohort.pick(unseen), seed, workers)
     change, model, scored = chosen
     if budget is not None:
-        model = replace(model, threshold=printable_threshold(threshold_for_budget(scored, budget)))
+        model = model.with_policy(threshold=threshold_for_budget(scored, budget))
         scored = replace(scored, alarms=scored.risks > model.threshold)
         change += " Then set the threshold to the budget."
     step = {"change": change, "alarms_per_100_days": budget, "seed": seed, "versions": versions()}

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sepsiscast.model.calibration import Calibration, printable_threshold
+from sepsiscast.model.calibration import Calibration
 from sepsiscast.model.model import Model
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.training.cutoff import Cutoff, cutoff_of
@@ -31,7 +31,7 @@ def calibrate(model: Model, recipe: Recipe, cohort: Cohort, stays: np.ndarray, s
     slope, intercept = _platt(scores + calibration.stay_term(hours), labels, counts)
     calibration = replace(calibration, slope=slope, intercept=intercept)
     threshold = steady_threshold(calibration.risk(scores, hours), gamma * counts)
-    return replace(model, calibration=calibration, threshold=printable_threshold(threshold))
+    return replace(model, calibration=calibration).with_policy(threshold=threshold)
 
 
 def rescale_risk(model: Model, cohort: Cohort, stays: np.ndarray, scores: np.ndarray) -> Model:
@@ -43,7 +43,7 @@ def rescale_risk(model: Model, cohort: Cohort, stays: np.ndarray, scores: np.nda
     at_threshold = (math.log(model.threshold / (1 - model.threshold)) - old.intercept) / old.slope
     threshold = Calibration(slope, intercept).risk(np.array([at_threshold]), np.array([0]))[0]
     calibration = replace(old, slope=slope, intercept=intercept)
-    return replace(model, calibration=calibration, threshold=printable_threshold(threshold))
+    return replace(model, calibration=calibration).with_policy(threshold=threshold)
 
 
 def _stay_term(

@@ -3,14 +3,13 @@
 import functools
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.evaluation.stress import stretched_alarm_shares
 from sepsiscast.evaluation.summary import Scored
-from sepsiscast.model.calibration import printable_threshold
 from sepsiscast.model.model import Model
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.scoring.batch import score_cohort, tree_scores_in_parallel
@@ -91,7 +90,7 @@ def fold_model(fits: FoldFits, fold: int, recipe: Recipe, cohort: Cohort) -> Mod
     rows = training[cohort.stay_of_row]
     risks = model.calibration.risk(scores[rows], cohort.hours[rows])
     threshold = best_threshold(risks, recipe.utility.gamma(cohort.after_onset[rows]))
-    return replace(model, threshold=printable_threshold(threshold))
+    return model.with_policy(threshold=threshold)
 
 
 def held_out(cohort: Cohort, folds: np.ndarray, models: Sequence[Model], scores: np.ndarray) -> HeldOut:

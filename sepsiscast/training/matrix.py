@@ -6,7 +6,7 @@ import lightgbm
 import numpy as np
 
 from sepsiscast.records.cohort import Cohort
-from sepsiscast.records.variables import WIDTH
+from sepsiscast.schema.variables import WIDTH
 from sepsiscast.training.recipes import Recipe
 
 LARGEST_DENSE_BYTES = 1 << 30

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.features import FeatureSet
+from sepsiscast.featurising import FeatureSet
 from sepsiscast.utility import Utility
 
 

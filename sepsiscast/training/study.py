@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from sepsiscast.errors import SepsiscastError
+from sepsiscast.loading.cohorts import load_cohort
 from sepsiscast.records.cohort import Cohort
-from sepsiscast.records.declarations import Declarations
-from sepsiscast.records.loading import load_cohort
+from sepsiscast.schema.mapping import Mapping
 from sepsiscast.utility import Utility
 from sepsiscast.workers import Workers
 
@@ -18,7 +18,7 @@ _on_this_worker: dict[str, Cohort] = {}
 
 
 class Study:
-    def __init__(self, cohort: Cohort, reload: tuple[list[str], Declarations, float] | None = None) -> None:
+    def __init__(self, cohort: Cohort, reload: tuple[list[str], Mapping, float] | None = None) -> None:
         self._cohort: Cohort | None = cohort
         self._reload, self._token = reload, uuid.uuid4().hex
         self._digest = int(cohort.digests.sum())
@@ -44,13 +44,13 @@ class Study:
         return cohort
 
 
-def load_study(sources: Sequence[Any], declared: Declarations, utility: Utility, workers: Workers) -> Study:
+def load_study(sources: Sequence[Any], declared: Mapping, utility: Utility, workers: Workers) -> Study:
     cohort = _load(sources, declared, utility.late, workers.local)
     if not workers.scheduler:
         return Study(cohort)
     return Study(cohort, ([os.path.abspath(source) for source in sources], declared, utility.late))
 
 
-def _load(sources: Sequence[Any], declared: Declarations, late: float, workers: Workers) -> Cohort:
+def _load(sources: Sequence[Any], declared: Mapping, late: float, workers: Workers) -> Cohort:
     cohort = load_cohort(sources, declared, workers, need_labels=True)
     return cohort.where(cohort.counted_rows(late))

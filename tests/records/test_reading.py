@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 import sepsiscast
 from examples.synthetic import COLUMNS, as_text, make_stay
 from sepsiscast import Declarations, SepsiscastError
+from sepsiscast.loading.cohorts import _load as load_source
 from sepsiscast.records.columns import RECORDS_WITH_LABELS
-from sepsiscast.records.loading import load_source
 from sepsiscast.workers import Workers
 from tests.conftest import ROOT, process
 from tests.helpers import frame_of

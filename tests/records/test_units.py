@@ -4,7 +4,7 @@ import pytest
 import sepsiscast
 from examples.synthetic import COLUMNS, write_folder
 from sepsiscast import Declarations
-from sepsiscast.records.variables import NAMES
+from sepsiscast.schema.variables import NAMES
 from tests.helpers import blank_stay, frame_of
 from tests.records.test_reading import read
 

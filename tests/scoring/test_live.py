@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import sepsiscast
 from sepsiscast import Declarations, Monitor, SepsiscastError
-from sepsiscast.records.variables import NAMES
+from sepsiscast.schema.variables import NAMES
 from sepsiscast.scoring.stream import serve
 from tests.conftest import ROOT
 

@@ -5,7 +5,7 @@ import pytest
 
 import sepsiscast
 from examples.synthetic import make_stays, write_folder
-from sepsiscast.features import FeatureSet
+from sepsiscast.featurising import FeatureSet
 from sepsiscast.scoring.batch import score_cohort
 from sepsiscast.training import fitting
 from sepsiscast.training.crossval import cross_validate, cross_validate_by_site

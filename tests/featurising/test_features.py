@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from examples.synthetic import make_stay
-from sepsiscast.features import FeatureSet
-from sepsiscast.records.variables import CLOCK
+from sepsiscast.featurising import FeatureSet
+from sepsiscast.schema.variables import CLOCK
 from tests.helpers import blank_stay
 
 MEANS = np.arange(1.0, 41)

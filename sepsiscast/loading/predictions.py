@@ -11,14 +11,14 @@ from sepsiscast.errors import SepsiscastError
 from sepsiscast.evaluation.metrics import Scores, official_scores
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.records.columns import LABELS, PREDICTIONS
-from sepsiscast.records.declarations import Declarations
 from sepsiscast.records.labels import row_labels
-from sepsiscast.records.predictions import as_written
 from sepsiscast.records.sources import origin_of, read_stays
 from sepsiscast.records.stays import Stays
-from sepsiscast.records.variables import ALARM, PROBABILITY
+from sepsiscast.schema.mapping import Mapping
+from sepsiscast.schema.variables import ALARM, PROBABILITY
 from sepsiscast.utility import Utility
 from sepsiscast.workers import Workers
+from sepsiscast.writing.predictions import as_written
 
 
 class Listing(NamedTuple):
@@ -31,9 +31,7 @@ class Listing(NamedTuple):
     given: np.ndarray
 
 
-def evaluate_sources(
-    labels: Any, predictions: Any, declared: Declarations, utility: Utility, workers: Workers
-) -> Scores:
+def evaluate_sources(labels: Any, predictions: Any, declared: Mapping, utility: Utility, workers: Workers) -> Scores:
     parts = list(read_stays(labels, LABELS, declared, workers))
     listing = _listing(labels, parts)
     truth = np.concatenate([row_labels(stays) for stays in parts])
@@ -47,7 +45,7 @@ def predictions_for(cohort: Cohort, source: Any, workers: Workers) -> tuple[np.n
 
 def _read_predictions(source: Any, wanted: Listing, workers: Workers) -> tuple[np.ndarray, np.ndarray]:
     """The risks and alarms for the rows of `wanted`, in its order."""
-    parts = list(read_stays(source, PREDICTIONS, Declarations(), workers))
+    parts = list(read_stays(source, PREDICTIONS, Mapping(), workers))
     for stays in parts:
         risks, alarms = stays.column(PROBABILITY), stays.column(ALARM)
         stays.refuse_any(~((risks >= 0) & (risks <= 1)), PROBABILITY, "it is {}, and must be from 0 to 1")

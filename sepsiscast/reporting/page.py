@@ -5,10 +5,10 @@ import json
 from pathlib import Path
 from typing import Any
 
-from sepsiscast import outputs
 from sepsiscast.errors import SepsiscastError, require
-from sepsiscast.records.variables import MEASUREMENTS, VARIABLES
-from sepsiscast.report.numbers import FEWEST_IN_A_GROUP, FORMAT
+from sepsiscast.reporting.numbers import FEWEST_IN_A_GROUP, FORMAT
+from sepsiscast.schema.variables import MEASUREMENTS, VARIABLES
+from sepsiscast.writing import outputs
 
 _NO_FIGURE = "\N{EN DASH}"
 
@@ -32,8 +32,8 @@ def write_report(numbers: dict[str, Any], path: Path) -> None:
 def _render(numbers: dict[str, Any]) -> str:
     import jinja2
 
-    from sepsiscast.report.figures import draw_figures
-    from sepsiscast.report.style import to_svg
+    from sepsiscast.reporting.figures import draw_figures
+    from sepsiscast.reporting.style import to_svg
 
     environment = jinja2.Environment(
         autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.ChainableUndefined

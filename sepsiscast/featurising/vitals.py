@@ -3,8 +3,8 @@
 import numpy as np
 
 from sepsiscast.compiled import kernel
-from sepsiscast.features.description import Feature
-from sepsiscast.records.variables import NAMES
+from sepsiscast.featurising.description import Feature
+from sepsiscast.schema.variables import NAMES
 
 _VITALS = 7  # EtCO2 is too seldom measured.
 _SHORT, _LONG = 6, 20

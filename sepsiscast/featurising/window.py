@@ -3,8 +3,8 @@
 import numpy as np
 
 from sepsiscast.compiled import kernel
-from sepsiscast.features.description import Feature
-from sepsiscast.records.variables import MEASUREMENTS, NAMES, WIDTH
+from sepsiscast.featurising.description import Feature
+from sepsiscast.schema.variables import MEASUREMENTS, NAMES, WIDTH
 
 _SLOT = 2 * WIDTH  # One hour: 40 values, then 40 counts of hours missing.
 

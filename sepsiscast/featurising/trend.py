@@ -3,8 +3,8 @@
 import numpy as np
 
 from sepsiscast.compiled import kernel
-from sepsiscast.features import bedside, care, variables, vitals
-from sepsiscast.records.variables import CLOCK
+from sepsiscast.featurising import bedside, care, variables, vitals
+from sepsiscast.schema.variables import CLOCK
 
 _FAMILIES = (variables, vitals, bedside, care)
 FEATURES = [feature for family in _FAMILIES for feature in family.FEATURES]

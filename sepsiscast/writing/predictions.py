@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sepsiscast import outputs
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.records.folders import record_files
 from sepsiscast.records.tables import PARQUET_SUFFIXES
-from sepsiscast.records.variables import ALARM, PROBABILITY
+from sepsiscast.schema.variables import ALARM, PROBABILITY
+from sepsiscast.writing import outputs
 
 if TYPE_CHECKING:
     import polars as pl

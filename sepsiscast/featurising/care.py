@@ -3,8 +3,8 @@
 import numpy as np
 
 from sepsiscast.compiled import kernel
-from sepsiscast.features.description import Feature
-from sepsiscast.records.variables import CLOCK, MEASUREMENTS, NAMES, VITALS
+from sepsiscast.featurising.description import Feature
+from sepsiscast.schema.variables import CLOCK, MEASUREMENTS, NAMES, VITALS
 
 _VITALS = len(VITALS)
 _LABS = NAMES[_VITALS:MEASUREMENTS]

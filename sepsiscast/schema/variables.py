@@ -1,5 +1,8 @@
 """The challenge's 40 variables: names, units, possible ranges, and what hospitals call them."""
 
+import functools
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 
@@ -9,6 +12,37 @@ class Variable(NamedTuple):
     low: float
     high: float
     synonyms: str  # Lower case, letters and digits only.
+    kind: str = "lab"  # "vital", "lab", "fixed" (given once for a stay) or "clock"
+    title: str = ""  # As a clinician would say it.
+    normal: tuple[float, float] | None = None  # An adult's usual reference range.
+
+
+@dataclass(frozen=True)
+class Schema:
+    """The variables of a cohort or a model, in the order of its columns."""
+
+    variables: tuple[Variable, ...]
+
+    @functools.cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(variable.name for variable in self.variables)
+
+    def __len__(self) -> int:
+        return len(self.variables)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.names
+
+    def __getitem__(self, name: str) -> Variable:
+        return self.variables[self.index(name)]
+
+    def index(self, name: str) -> int:
+        return self.names.index(name)
+
+    def plus(self, variables: Iterable[Variable]) -> "Schema":
+        """With those variables that it lacks, after its own."""
+        new = {variable.name: variable for variable in variables if variable.name not in self}
+        return Schema((*self.variables, *new.values())) if new else self
 
 
 # A range holds whatever a living patient can show. It catches slips and sentinels, not illness.
@@ -54,7 +88,19 @@ VARIABLES = (
     Variable("HospAdmTime", "h", -100_000, 1000, "hospitaladmissiontime admtime"),
     Variable("ICULOS", "h", 0, 50_000, "hour hours icuhour icuhours los time icutime"),
 )
-NAMES = tuple(variable.name for variable in VARIABLES)
+_KINDS = ["vital"] * 8 + ["lab"] * 26 + ["fixed"] * 5 + ["clock"]
+CHALLENGE = Schema(tuple(variable._replace(kind=kind) for variable, kind in zip(VARIABLES, _KINDS, strict=True)))
+
+
+class Needs(NamedTuple):
+    """What a model asks of the records that it scores or learns from."""
+
+    schema: Schema = CHALLENGE
+    counts_measurements: bool = False  # Then filled gaps would mislead it, and are refused.
+
+
+NO_NEEDS = Needs()
+NAMES = CHALLENGE.names
 WIDTH = len(NAMES)
 VITALS = NAMES[:8]
 MEASUREMENTS = NAMES.index("Age")  # Columns before this one are vital signs and laboratory values.
@@ -65,6 +111,7 @@ LABEL = "SepsisLabel"
 ONSET = "SepsisOnset"
 PROBABILITY = "PredictedProbability"
 ALARM = "PredictedLabel"
+ALERT = "Alert"
 LABEL_LEAD = 6  # The label turns 1 this many hours before onset.
 HOURS_KEPT_AFTER_ONSET = 3
 

@@ -11,16 +11,20 @@ import numpy as np
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.records.cohort import Cohort, concatenate, stay_digests
 from sepsiscast.records.columns import RECORDS, RECORDS_WITH_LABELS, Schema
-from sepsiscast.records.declarations import Declarations
 from sepsiscast.records.intake import Tally, to_cohort
 from sepsiscast.records.sources import origin_of, read_stays
-from sepsiscast.records.variables import LABEL, MEASUREMENTS, ONSET
+from sepsiscast.schema.mapping import Mapping
+from sepsiscast.schema.variables import LABEL, MEASUREMENTS, NO_NEEDS, ONSET, Needs
 from sepsiscast.workers import Workers
 
 _VALUES_THAT_IDENTIFY = 20  # Two patients can share a few values; they do not share twenty.
 
 
-def load_source(source: Any, schema: Schema, declared: Declarations, workers: Workers) -> Cohort:
+def load_source(source: Any, mapping: Mapping, workers: Workers, needs: Needs = NO_NEEDS) -> Cohort:
+    return _load(source, RECORDS, mapping, workers)
+
+
+def _load(source: Any, schema: Schema, declared: Mapping, workers: Workers) -> Cohort:
     cohorts, tally = [], Tally()
     unlabelled = None
     for stays in read_stays(source, schema, declared, workers):
@@ -34,9 +38,9 @@ def load_source(source: Any, schema: Schema, declared: Declarations, workers: Wo
     return concatenate(cohorts)
 
 
-def load_patient(source: Any, patient: str | None, declared: Declarations) -> Cohort:
+def load_patient(source: Any, patient: str | None, declared: Mapping, needs: Needs = NO_NEEDS) -> Cohort:
     """One stay: the only one in `source`, or the one named."""
-    cohort = load_source(source, RECORDS, declared, Workers())
+    cohort = _load(source, RECORDS, declared, Workers())
     if patient is None and len(cohort) > 1:
         raise SepsiscastError(f"{origin_of(source)} holds {len(cohort):,} patients. Choose one with --patient.")
     if patient is not None and patient not in cohort.ids:
@@ -44,13 +48,15 @@ def load_patient(source: Any, patient: str | None, declared: Declarations) -> Co
     return cohort if patient is None else cohort.pick(cohort.ids == patient)
 
 
-def load_cohort(sources: Sequence[Any], declared: Declarations, workers: Workers, *, need_labels: bool) -> Cohort:
+def load_cohort(
+    sources: Sequence[Any], declared: Mapping, workers: Workers, *, need_labels: bool, needs: Needs = NO_NEEDS
+) -> Cohort:
     """Every source as one cohort. Each source is a site, unless it has a site column."""
     if not sources:
         raise SepsiscastError("No data was given.")
     cohorts: list[Cohort] = []
     for number, source in enumerate(sources):
-        cohort = load_source(source, RECORDS_WITH_LABELS, declared, workers)
+        cohort = _load(source, RECORDS_WITH_LABELS, declared, workers)
         if not cohort.labelled and (need_labels or any(other.labelled for other in cohorts)):
             raise SepsiscastError(f"{origin_of(source)} has no labels: add a {LABEL} or a {ONSET} column.")
         if cohort.labelled and any(not other.labelled for other in cohorts):

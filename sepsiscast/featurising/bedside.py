@@ -3,8 +3,8 @@
 import numpy as np
 
 from sepsiscast.compiled import kernel
-from sepsiscast.features.description import Feature
-from sepsiscast.records.variables import NAMES
+from sepsiscast.featurising.description import Feature
+from sepsiscast.schema.variables import NAMES
 
 _HR, _O2SAT, _TEMP, _SBP, _MAP, _DBP, _RESP = range(7)
 _FIO2, _PACO2, _BUN, _CREATININE, _BILIRUBIN, _WBC, _PLATELETS = map(

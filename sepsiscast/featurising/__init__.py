@@ -7,9 +7,9 @@ import numpy as np
 
 from sepsiscast.compiled import compiled
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.features import trend, window
-from sepsiscast.features.description import Feature
-from sepsiscast.records.variables import CLOCK, WIDTH
+from sepsiscast.featurising import trend, window
+from sepsiscast.featurising.description import Feature
+from sepsiscast.schema.variables import CLOCK, WIDTH
 
 LONGEST_WINDOW = 168
 _SEEN, _HOUR, _HEADER = range(3)  # A state opens with the hours that it has seen, and the last one's ICULOS.

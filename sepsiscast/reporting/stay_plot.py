@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.figure import Figure
 
-from sepsiscast import outputs
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.records.variables import MEASUREMENTS, NAMES, VARIABLES
-from sepsiscast.report.style import BLUE, GREEN, GREY, MAKER, ORANGE, dress, to_png
+from sepsiscast.reporting.style import BLUE, GREEN, GREY, MAKER, ORANGE, dress, to_png
+from sepsiscast.schema.variables import MEASUREMENTS, NAMES, VARIABLES
+from sepsiscast.writing import outputs
 
 if TYPE_CHECKING:
     from sepsiscast.explaining.drivers import Explanation

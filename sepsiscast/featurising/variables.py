@@ -3,8 +3,8 @@
 import numpy as np
 
 from sepsiscast.compiled import kernel
-from sepsiscast.features.description import Feature
-from sepsiscast.records.variables import CLOCK, MEASUREMENTS, NAMES
+from sepsiscast.featurising.description import Feature
+from sepsiscast.schema.variables import CLOCK, MEASUREMENTS, NAMES
 
 _FOLLOWED_NAMES = (
     "HR O2Sat Temp SBP MAP DBP Resp EtCO2 BaseExcess FiO2 pH PaCO2 SaO2 BUN Calcium Creatinine Glucose Lactate "

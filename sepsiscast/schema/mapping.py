@@ -1,6 +1,7 @@
 """What a user says about an export: its column names and units."""
 
 import functools
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -9,7 +10,7 @@ import numpy as np
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.records import units
-from sepsiscast.records.variables import NAMES, SYNONYMS
+from sepsiscast.schema.variables import NAMES, SYNONYMS, Variable
 
 
 def plain(name: str) -> str:
@@ -21,7 +22,7 @@ _KNOWN = {plain(name): name for name in SYNONYMS}
 
 
 @dataclass(eq=False)
-class Declarations:
+class Mapping:
     """
     columns: your name -> ours, as in {"HeartRate": "HR"}.
     units: variable -> the unit that you give it in, as in {"Creatinine": "umol/L"}.
@@ -34,6 +35,9 @@ class Declarations:
     ignore: Sequence[str] = ()
     patient_column: str | None = None
     site_column: str | None = None
+    variables: Sequence[Variable] = ()  # A site's own, beyond the 40.
+    sepsis: str = "challenge"
+    kept: Sequence[str] = ()  # Columns to carry for each stay.
 
     def __post_init__(self) -> None:
         self._meanings = dict(_KNOWN)
@@ -61,3 +65,11 @@ class Declarations:
     def meaning(self, column: str) -> str | None:
         """Our name for a column, if it has one."""
         return None if self.ignores(column) else self._meanings.get(plain(column))
+
+
+Declarations = Mapping
+MappingChoice = Mapping | str | os.PathLike[str] | None
+
+
+def resolve_mapping(mapping: MappingChoice = None, declared: Mapping | None = None) -> Mapping:
+    return declared or (mapping if isinstance(mapping, Mapping) else Mapping())

@@ -1,0 +1,1 @@
+"""Any source as a cohort: the one way in."""

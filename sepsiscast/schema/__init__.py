@@ -1,0 +1,1 @@
+"""What records hold: the variables, and a site's mapping onto them."""

@@ -1,0 +1,1 @@
+"""Predictions and models on disk, and replacing outputs whole."""
