@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.common import Bench, print_table, sites
-from sepsiscast.evaluation.alarms import episode_rate, threshold_for_budget
+from sepsiscast.evaluation.alarms import episode_rate
+from sepsiscast.evaluation.budget import threshold_for_episodes
 from sepsiscast.evaluation.stress import stretched_alarm_shares
 from sepsiscast.evaluation.summary import Scored
 from sepsiscast.model.model import Model
@@ -81,7 +82,7 @@ def budget_rows(bench: Bench, name: str, base: Model, site: Cohort) -> Iterator[
         misses = []
         for seed in range(bench.seed, bench.seed + BUDGET_DRAWS):
             local = draw(site, BUDGET_STAYS, seed)
-            threshold = threshold_for_budget(scored.pick(local), budget)
+            threshold = threshold_for_episodes(scored.cohort.pick(local), scored.pick(local).risks, budget)
             others = scored.pick(~local)
             misses.append(abs(episode_rate(replace(others, alarms=others.risks > threshold)) / budget - 1))
         yield [name, budget, f"{np.mean(misses):.0%}", sum(miss <= 0.15 for miss in misses)]

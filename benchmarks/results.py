@@ -12,10 +12,10 @@ from sepsiscast.training.recipes import PAPER, RECIPES, choose_recipe
 
 def rows(bench: Bench, scored: dict[str, Scored]) -> Iterator[list[object]]:
     cohort = bench.cohort
-    for column, (name, baseline) in enumerate(score_baselines(cohort, PAPER.utility, bench.workers).items()):
+    for name, baseline in score_baselines(cohort, PAPER.utility).items():
 
-        def alarms_of(part, column=column, name=name):
-            return baseline_points(part)[:, column] >= CUT_OFFS[name]
+        def alarms_of(part, name=name):
+            return baseline_points(part)[name] >= CUT_OFFS[name]
 
         shares = stretched_alarm_shares(cohort, alarms_of, bench.workers)
         yield [name, *baseline.summary()[2:], long_stay_utility(baseline), *stretched_rates(cohort, shares)]

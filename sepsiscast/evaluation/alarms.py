@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sepsiscast.errors import SepsiscastError
 from sepsiscast.evaluation.summary import Scored
 from sepsiscast.records.cohort import Cohort
-from sepsiscast.utility import just_below, normalised_utility, sweep
+from sepsiscast.utility import normalised_utility
 
 WINDOW_HOURS = 12
 _HOUR_BANDS = (0, 12, 24, 36, 48, 60, 72, 96, 120, 168, 240, 336)
@@ -36,22 +35,22 @@ def share(part: float | np.integer, whole: float) -> float:
     return float(part / whole) if whole else math.nan
 
 
-def _previous(cohort: Cohort, values: np.ndarray) -> np.ndarray:
+def previous(cohort: Cohort, values: np.ndarray) -> np.ndarray:
     """Each row's value one row earlier, and 0 at a stay's start."""
     return np.roll(values, 1) * ~cohort.starts
 
 
-def _hundreds_of_days(cohort: Cohort) -> float:
+def hundreds_of_days(cohort: Cohort) -> float:
     return float(cohort.spans.sum() / 2400)
 
 
 def episode_starts(scored: Scored) -> np.ndarray:
     """An episode is an unbroken run of alarmed rows."""
-    return scored.alarms & ~_previous(scored.cohort, scored.alarms)
+    return scored.alarms & ~previous(scored.cohort, scored.alarms)
 
 
 def episode_rate(scored: Scored) -> float:
-    return int(episode_starts(scored).sum()) / _hundreds_of_days(scored.cohort)
+    return int(episode_starts(scored).sum()) / hundreds_of_days(scored.cohort)
 
 
 def burden(scored: Scored) -> Burden:
@@ -76,7 +75,7 @@ def detection(scored: Scored) -> Detection:
         lead_hours=tuple(np.quantile(leads, [0.25, 0.5, 0.75]).tolist()) if len(leads) else (math.nan,) * 3,
         false_positive_rate=share(alarmed[~septic].sum(), (~septic).sum()),
         evaluated_per_case=share(alarmed.sum(), len(leads)),
-        false_episodes_per_100_days=cohort.per_stay(episode_starts(scored))[~septic].sum() / _hundreds_of_days(cohort),
+        false_episodes_per_100_days=cohort.per_stay(episode_starts(scored))[~septic].sum() / hundreds_of_days(cohort),
         utility=normalised_utility(scored.gamma, scored.alarms) if (scored.gamma > 0).any() else math.nan,
     )
 
@@ -92,20 +91,3 @@ def false_alarms_by_hour(scored: Scored) -> list[dict[str, float]]:
             until = (*_HOUR_BANDS, math.inf)[band + 1]
             table.append({"after": after, "until": until, "stays": stays, "share": scored.alarms[bands == band].mean()})
     return table
-
-
-def threshold_for_budget(scored: Scored, episodes_per_100_days: float) -> float:
-    """The highest threshold that spends the budget. Far lower ones would too, by never letting an alarm end."""
-    if not 0 < episodes_per_100_days < math.inf:
-        raise SepsiscastError("The budget of alarm episodes must be a number above 0.")
-    cohort, risks = scored.cohort, scored.risks
-    # An hour starts an episode for thresholds below its own risk, but not below the last hour's too.
-    joins = np.minimum(risks, _previous(cohort, risks))
-    levels, episodes = sweep(np.concatenate([risks, joins]), np.repeat([1, -1], len(risks)))
-    wanted = episodes_per_100_days * _hundreds_of_days(cohort)
-    if wanted < 1:
-        raise SepsiscastError("At that budget these records would hold less than one alarm. Give more stays.")
-    if wanted > episodes.max():
-        most = episodes.max() / _hundreds_of_days(cohort)
-        raise SepsiscastError(f"No threshold gives that many episodes here; the most is {most:.1f} per 100 days.")
-    return just_below(levels, int(np.argmax(episodes >= round(wanted))))

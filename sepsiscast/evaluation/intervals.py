@@ -1,6 +1,10 @@
-"""95% intervals that resample patients. A fixed seed gives every model the same resamples."""
+"""95% intervals that resample people. A fixed seed gives every figure of a cohort the same resamples.
 
-from collections.abc import Iterator
+A *resampled* figure is an array whose first axis holds its value in the cohort, and then its value in each
+resample. Arithmetic on such arrays gives ratios and paired differences, and `estimate` reads off the interval.
+"""
+
+import functools
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +13,7 @@ from sepsiscast.evaluation.metrics import areas, areas_from_counts
 from sepsiscast.records.cohort import Cohort
 
 RESAMPLES = 400
-_RESAMPLES_TOGETHER = 100
+_RESAMPLES_TOGETHER = 50
 _RISK_BINS = 128
 
 
@@ -18,50 +22,72 @@ class Estimate(NamedTuple):
     low: float
     high: float
 
+    def __format__(self, form: str) -> str:
+        """
+        >>> f"{Estimate(0.25, -0.001, 0.5):.0%}"
+        '25% (0% to 50%)'
+        """
+        sign, form = ("+", form[1:]) if form.startswith("+") else ("", form or ".3f")
+        value, low, high = (format(number, f"{sign}z,{form}") for number in self)
+        return "undefined" if np.isnan(self.value) else f"{value} ({low} to {high})"
+
     def __str__(self) -> str:
-        return "undefined" if np.isnan(self.value) else f"{self.value:.3f} ({self.low:.3f} to {self.high:.3f})"
+        return format(self)
 
 
-def estimate(value: float, resampled: np.ndarray) -> Estimate:
-    resampled = resampled[np.isfinite(resampled)]
-    low, high = np.quantile(resampled, [0.025, 0.975]) if len(resampled) else (np.nan, np.nan)
-    return Estimate(float(value), float(low), float(high))
+def estimate(resampled: np.ndarray) -> Estimate:
+    """Resamples in which the figure is undefined are passed over."""
+    spread = resampled[1:][np.isfinite(resampled[1:])]
+    low, high = np.quantile(spread, [0.025, 0.975]) if len(spread) else (np.nan, np.nan)
+    return Estimate(float(resampled[0]), float(low), float(high))
 
 
-def _draws(stays: int) -> Iterator[np.ndarray]:
-    """Shape (resamples, stays): how many times each stay is drawn."""
-    random = np.random.default_rng(0)
-    for _ in range(RESAMPLES // _RESAMPLES_TOGETHER):
-        draws = [np.bincount(random.integers(stays, size=stays), minlength=stays) for _ in range(_RESAMPLES_TOGETHER)]
-        yield np.array(draws, dtype=np.float32)
+def divide(numerators: np.ndarray, denominators: np.ndarray) -> np.ndarray:
+    """NaN where there is nothing to divide by."""
+    return numerators / np.where(denominators == 0, np.nan, denominators)
 
 
-def resampled_ratios(numerators: np.ndarray, denominators: np.ndarray) -> np.ndarray:
-    """Both have shape (stays,)."""
-    pairs = np.column_stack([numerators, denominators]).astype(np.float32)
-    sums = np.concatenate([draws @ pairs for draws in _draws(len(pairs))])
-    with np.errstate(invalid="ignore", divide="ignore"):
-        return sums[:, 0] / sums[:, 1]
+@functools.lru_cache(maxsize=2)
+def _draws(people: int) -> np.ndarray:
+    """Shape (resamples, people): how many times each person is drawn."""
+    random, draws = np.random.default_rng(0), np.empty((RESAMPLES, people), np.uint8)
+    for draw in draws:
+        draw[:] = np.bincount(random.integers(people, size=people), minlength=people)
+    return draws
 
 
-def ratio(numerators: np.ndarray, denominators: np.ndarray) -> Estimate:
-    total = denominators.sum()
-    return estimate(numerators.sum() / total if total else np.nan, resampled_ratios(numerators, denominators))
+def resampled_sums(amounts: np.ndarray, people: np.ndarray | None = None) -> np.ndarray:
+    """From shape (stays, figures) to (1 + resamples, figures). All of a person's stays are drawn together."""
+    people = np.arange(len(amounts)) if people is None else np.unique(people, return_inverse=True)[1]
+    draws, counted = _draws(int(people.max(initial=0)) + 1), amounts.any(axis=1)
+    amounts, people = amounts[counted], people[counted]
+    rough = amounts.astype(np.float32)
+    blocks = np.split(draws, RESAMPLES // _RESAMPLES_TOGETHER)
+    sums = [block.take(people, axis=1).astype(np.float32) @ rough for block in blocks]
+    return np.vstack([amounts.sum(axis=0, dtype=float), *sums])
 
 
-def area_estimates(cohort: Cohort, risks: np.ndarray) -> tuple[Estimate, Estimate]:
+def resampled_ratios(numerators: np.ndarray, denominators: np.ndarray, people: np.ndarray | None = None) -> np.ndarray:
+    """All three have shape (stays,)."""
+    return divide(*resampled_sums(np.column_stack([numerators, denominators]), people).T)
+
+
+def ratio(numerators: np.ndarray, denominators: np.ndarray, people: np.ndarray | None = None) -> Estimate:
+    return estimate(resampled_ratios(numerators, denominators, people))
+
+
+def resampled_areas(cohort: Cohort, risks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """AUROC and AUPRC. The values are exact; their spread is taken on binned risks, which is far quicker."""
     labels = cohort.labels
     if labels.all() or not labels.any():
-        return (Estimate(np.nan, np.nan, np.nan),) * 2
+        return (np.full(1 + RESAMPLES, np.nan),) * 2
     edges = np.unique(np.quantile(risks[labels], np.linspace(0, 1, _RISK_BINS), method="lower"))
+    edges = np.union1d(edges, np.nextafter(edges, np.inf)) if len(edges) < _RISK_BINS // 2 else edges  # Keep ties.
     bins = len(edges) + 1
-    cells = (cohort.stay_of_row * 2 + ~labels) * bins + len(edges) - np.searchsorted(edges, risks, "right")
-    counts = np.bincount(cells, minlength=len(cohort) * 2 * bins).reshape(len(cohort), -1).astype(np.float32)
-    totals = np.vstack([counts.sum(axis=0), *(draws @ counts for draws in _draws(len(cohort)))])
-    binned = areas_from_counts(*totals.reshape(-1, 2, bins).cumsum(axis=2, dtype=float).swapaxes(0, 1))
+    cells = cohort.stay_of_row * bins + len(edges) - np.searchsorted(edges, risks, "right")
+    counts = (np.bincount(cells[rows], minlength=len(cohort) * bins).reshape(-1, bins) for rows in (labels, ~labels))
+    binned = areas_from_counts(*(resampled_sums(each, cohort.people).cumsum(axis=1) for each in counts))
     auroc, auprc = (
-        estimate(exact, np.clip(exact + rough[1:] - rough[0], 0, 1))
-        for exact, rough in zip(areas(labels, risks), binned, strict=True)
+        np.clip(rough - rough[0] + exact, 0, 1) for exact, rough in zip(areas(labels, risks), binned, strict=True)
     )
     return auroc, auprc

@@ -6,7 +6,6 @@ import numpy as np
 
 from sepsiscast.evaluation.stress import LONG_STAY_ROWS
 from sepsiscast.records.cohort import Cohort
-from sepsiscast.schema.variables import CLOCK, NAMES
 
 _FEWEST_STAYS = 10  # A quartile of fewer patients is too near to being someone's value.
 
@@ -15,7 +14,9 @@ def profile(cohort: Cohort) -> dict[str, Any]:
     """Each variable's quartiles and measurements a day, and the lengths of stay."""
     _, counts = cohort.totals
     variables = {}
-    for column, name in enumerate(NAMES[:CLOCK]):
+    for column, name in enumerate(cohort.schema.names):
+        if name == "ICULOS":
+            continue
         values = cohort.values[:, column]
         enough = np.count_nonzero(counts[:, column]) >= _FEWEST_STAYS
         variables[name] = {

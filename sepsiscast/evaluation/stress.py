@@ -7,7 +7,6 @@ import numpy as np
 from sepsiscast.evaluation.intervals import Estimate, ratio
 from sepsiscast.evaluation.summary import Scored
 from sepsiscast.records.cohort import Cohort
-from sepsiscast.schema.variables import CLOCK
 from sepsiscast.workers import Workers
 
 LONG_STAY_ROWS = 60
@@ -21,7 +20,7 @@ def long_stay_utility(scored: Scored) -> Estimate:
     cohort = scored.cohort
     copies = np.where(~cohort.septic & (cohort.lengths > LONG_STAY_ROWS), LONG_STAY_WEIGHT, 1)
     gain, attainable = scored.utility_terms()
-    return ratio(gain * copies, attainable * copies)
+    return ratio(gain * copies, attainable * copies, cohort.people)
 
 
 def can_stretch(cohort: Cohort) -> np.ndarray:
@@ -34,8 +33,9 @@ def stretched(cohort: Cohort) -> Cohort:
     steps = np.arange(STRETCHED_ROWS)
     phase = steps % (2 * lengths)
     values = cohort.values[(first + np.minimum(phase, 2 * lengths - 1 - phase)).ravel()]
-    values[:, CLOCK] = (cohort.hours[first] + steps).ravel()
-    return Cohort(values, np.arange(len(cohort) + 1) * STRETCHED_ROWS, cohort.ids, cohort.sites, cohort.onsets)
+    values[:, cohort.schema.index("ICULOS")] = (cohort.hours[first] + steps).ravel()
+    offsets = np.arange(len(cohort) + 1) * STRETCHED_ROWS
+    return Cohort(values, offsets, cohort.ids, cohort.sites, cohort.onsets, schema=cohort.schema)
 
 
 def stretched_alarm_shares(cohort: Cohort, alarms_of: Callable[[Cohort], np.ndarray], workers: Workers) -> np.ndarray:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sepsiscast.evaluation.intervals import Estimate, area_estimates, ratio
+from sepsiscast.evaluation.intervals import Estimate, estimate, ratio, resampled_areas
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.utility import Utility
 
@@ -37,6 +37,14 @@ class Scored:
         alarms = self.alarms.astype(int) - over.alarms if over else self.alarms
         return self.cohort.per_stay(self.gamma * alarms), self.cohort.per_stay(np.maximum(self.gamma, 0))
 
+    def utility_estimate(self) -> Estimate:
+        return ratio(*self.utility_terms(), self.cohort.people)
+
+    @functools.cached_property
+    def areas(self) -> tuple[np.ndarray, np.ndarray]:
+        """AUROC and AUPRC, resampled."""
+        return resampled_areas(self.cohort, self.risks)
+
     def where(self, rows: np.ndarray) -> "Scored":
         return Scored(self.cohort.where(rows), self.risks[rows], self.alarms[rows], self.utility)
 
@@ -44,14 +52,15 @@ class Scored:
         return self.where(stays[self.cohort.stay_of_row])
 
     def summary(self) -> Summary:
-        return Summary(
-            len(self.cohort),
-            int(self.cohort.septic.sum()),
-            ratio(*self.utility_terms()),
-            *area_estimates(self.cohort, self.risks),
-        )
+        auroc, auprc = map(estimate, self.areas)
+        return Summary(len(self.cohort), int(self.cohort.septic.sum()), self.utility_estimate(), auroc, auprc)
 
 
 def utility_gain(before: Scored, after: Scored) -> Estimate:
     """The paired difference in utility."""
-    return ratio(*after.utility_terms(over=before))
+    return ratio(*after.utility_terms(over=before), after.cohort.people)
+
+
+def auroc_gain(before: Scored, after: Scored) -> Estimate:
+    """The paired difference in hourly AUROC."""
+    return estimate(after.areas[0] - before.areas[0])

@@ -64,7 +64,7 @@ def report_numbers(scored: Scored, subject: Subject, workers: Workers) -> dict[s
 
 
 def _with_outcomes(scored: Scored, workers: Workers) -> dict[str, Any]:
-    baselines = score_baselines(scored.cohort, scored.utility, workers)
+    baselines = score_baselines(scored.cohort, scored.utility)
     return {
         "summary": scored.summary(),
         "detection": detection(scored),

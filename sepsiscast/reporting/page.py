@@ -5,9 +5,14 @@ import json
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from sepsiscast.errors import SepsiscastError, require
-from sepsiscast.reporting.numbers import FEWEST_IN_A_GROUP, FORMAT
+from sepsiscast.evaluation.summary import Scored
+from sepsiscast.model.policy import AlertPolicy
+from sepsiscast.reporting.numbers import FEWEST_IN_A_GROUP, FORMAT, Subject, report_numbers
 from sepsiscast.schema.variables import MEASUREMENTS, VARIABLES
+from sepsiscast.workers import Workers
 from sepsiscast.writing import outputs
 
 _NO_FIGURE = "\N{EN DASH}"
@@ -27,6 +32,13 @@ def write_report(numbers: dict[str, Any], path: Path) -> None:
     page = _render(numbers)
     outputs.write_whole(path.with_suffix(".json"), json.dumps(numbers, indent=1, allow_nan=False).encode())
     outputs.write_whole(path, page.encode(errors="replace"))
+
+
+def write_held_out_report(
+    path: Path, name: str, scored: Scored, alerts: np.ndarray, policy: AlertPolicy, workers: Workers
+) -> None:
+    """A report on out-of-fold scores. Each fold has a threshold of its own, and the policy's is their mean."""
+    write_report(report_numbers(scored, Subject(name, policy.threshold, 0, is_held_out=True), workers), path)
 
 
 def _render(numbers: dict[str, Any]) -> str:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.evaluation.alarms import episode_rate, threshold_for_budget
+from sepsiscast.evaluation.alarms import episode_rate
+from sepsiscast.evaluation.budget import threshold_for_episodes
 from sepsiscast.evaluation.intervals import Estimate, ratio, resampled_ratios
 from sepsiscast.evaluation.profile import profile
 from sepsiscast.evaluation.summary import Scored, utility_gain
@@ -60,7 +61,7 @@ def adapt_model(base: Model, cohort: Cohort, budget: float | None, seed: int, wo
         kept, chosen = _choose(base, cohort.pick(unseen), seed, workers)
     change, model, scored = chosen
     if budget is not None:
-        model = model.with_policy(threshold=threshold_for_budget(scored, budget))
+        model = model.with_policy(threshold=threshold_for_episodes(scored.cohort, scored.risks, budget))
         scored = replace(scored, alarms=scored.risks > model.threshold)
         change += " Then set the threshold to the budget."
     step = {"change": change, "alarms_per_100_days": budget, "seed": seed, "versions": versions()}

@@ -10,6 +10,7 @@ from examples.synthetic import make_stays
 from sepsiscast import SepsiscastError, Utility
 from sepsiscast.evaluation import alarms, curves, stress
 from sepsiscast.evaluation.baselines import baseline_points
+from sepsiscast.evaluation.budget import threshold_for_episodes
 from sepsiscast.evaluation.intervals import ratio
 from sepsiscast.evaluation.profile import profile
 from sepsiscast.evaluation.subgroups import subgroups
@@ -87,7 +88,8 @@ def test_intervals_match_a_plain_bootstrap_of_patients(scored):
 
 def test_bedside_scores():
     ill = blank_stay(2, HR=[70, 135], Temp=[37, 39.5], Resp=[16, 23], SBP=[120, 95], O2Sat=[98, 93], FiO2=[np.nan, 0.4])
-    assert baseline_points(cohort_of([ill, blank_stay(1)])).tolist() == [[1, 0, 0, 0], [2, 3, 2, 13], [1, 0, 0, 0]]
+    points = baseline_points(cohort_of([ill, blank_stay(1)]))
+    assert np.column_stack(list(points.values())).tolist() == [[1, 0, 0, 0], [2, 3, 2, 13], [1, 0, 0, 0]]
 
 
 def test_stretching_moves_only_the_clock():
@@ -106,11 +108,11 @@ def test_long_stays_count_thirty_times():
 
 
 def test_a_budget_is_spent_exactly_or_refused(scored):
-    threshold = alarms.threshold_for_budget(scored, 20)
+    threshold = threshold_for_episodes(scored.cohort, scored.risks, 20)
     assert alarms.episode_rate(replace(scored, alarms=scored.risks > threshold)) == pytest.approx(20, abs=0.5)
     for budget in (0, np.nan, 1e-6, 5000):
         with pytest.raises(SepsiscastError):
-            alarms.threshold_for_budget(scored, budget)
+            threshold_for_episodes(scored.cohort, scored.risks, budget)
 
 
 def test_subgroups_and_profile():

@@ -1,0 +1,52 @@
+"""The threshold that spends a ward's budget of alerts, or of alarm episodes. It needs no labels."""
+
+import bisect
+import functools
+import math
+
+import numpy as np
+
+from sepsiscast.errors import SepsiscastError
+from sepsiscast.evaluation.alarms import hundreds_of_days, previous
+from sepsiscast.evaluation.alerts import alert_load, alerts_under
+from sepsiscast.model.policy import AlertPolicy
+from sepsiscast.records.cohort import Cohort
+from sepsiscast.utility import just_below, sweep
+
+
+def threshold_near_load(cohort: Cohort, risks: np.ndarray, policy: AlertPolicy, alerts_per_100_days: float) -> float:
+    """The threshold whose load is nearest to this one, under the policy's hold, snooze and rise."""
+    levels = np.unique(risks)[::-1]
+
+    @functools.cache
+    def load_at(index: int) -> float:
+        return alert_load(cohort, alerts_under(policy, cohort, risks, risks >= levels[index]))
+
+    reached = bisect.bisect_left(range(len(levels) - 1), alerts_per_100_days, key=load_at)
+    nearest = min(reached, max(reached - 1, 0), key=lambda index: abs(load_at(index) - alerts_per_100_days))
+    return just_below(levels, nearest)
+
+
+def threshold_for_budget(cohort: Cohort, risks: np.ndarray, policy: AlertPolicy, alerts_per_100_days: float) -> float:
+    """The same, but a budget that these records cannot meet is refused."""
+    most = alert_load(cohort, alerts_under(policy, cohort, risks, np.ones(len(risks), dtype=bool)))
+    _check_budget(cohort, alerts_per_100_days, most, "alerts")
+    return threshold_near_load(cohort, risks, policy, alerts_per_100_days)
+
+
+def threshold_for_episodes(cohort: Cohort, risks: np.ndarray, episodes_per_100_days: float) -> float:
+    """The highest threshold that spends the budget. Far lower ones would too, by never letting an alarm end."""
+    # An hour starts an episode for thresholds below its own risk, but not below the last hour's too.
+    joins = np.minimum(risks, previous(cohort, risks))
+    levels, episodes = sweep(np.concatenate([risks, joins]), np.repeat([1, -1], len(risks)))
+    _check_budget(cohort, episodes_per_100_days, episodes.max() / hundreds_of_days(cohort), "alarm episodes")
+    return just_below(levels, int(np.argmax(episodes >= round(episodes_per_100_days * hundreds_of_days(cohort)))))
+
+
+def _check_budget(cohort: Cohort, budget: float, most: float, what: str) -> None:
+    if not 0 < budget < math.inf:
+        raise SepsiscastError(f"The budget of {what} must be a number above 0.")
+    if budget * hundreds_of_days(cohort) < 1:
+        raise SepsiscastError(f"At that budget of {what}, these records would hold less than one. Give more stays.")
+    if budget > most:
+        raise SepsiscastError(f"No threshold gives that many {what} here; the most is {most:.1f} per 100 days.")
