@@ -1,7 +1,8 @@
-"""Numba compilation, with a cache that survives upgrades and read-only installs.
+"""Numba compilation, with a cache that survives upgrades, damage and read-only installs.
 
-Numba's own cache refuses to work without a writable folder, and misses a change to a function that lives
-in another file than its caller. This one reads from a read-only folder, and is keyed to every compiled source.
+Left to itself, Numba needs a writable folder, trusts whatever it finds there, and misses a change to a kernel or a
+constant in another file. `_Shelf` is a cache locator, as NUMBA_CACHE_LOCATOR_CLASSES describes, that does not.
+Numba is imported when compiled code is first called, so a command that runs none does not wait for it.
 """
 
 import contextlib
@@ -9,75 +10,72 @@ import functools
 import hashlib
 import logging
 import os
-from collections.abc import Callable
+import sys
+import threading
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
 from typing import Any, TypeVar, cast
 
-import numba
-from numba.core import caching
+import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_PACKAGE = Path(__file__).parent
-_COMPILED_SOURCES = (
-    "featurising/*.py",
-    "model/*.py",
-    "records/cleaning.py",
-    "schema/variables.py",
-    "scoring/challenge.py",
-)
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_SEAL = "seal"
+_kernels: dict[Callable[..., Any], dict[str, Any]] = {}
+_registered: set[Callable[..., Any]] = set()
+_preparing = threading.Lock()
 
 
-@functools.cache
-def _source_digest() -> bytes:
-    paths = [path for pattern in _COMPILED_SOURCES for path in sorted(_PACKAGE.glob(pattern))]
-    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).digest()
+def compiled(function: Function) -> Function:
+    """Compile a function that only Python calls. It releases the GIL, so that threads run it side by side."""
+    dispatcher: Any = None
+
+    @functools.wraps(function)
+    def call(*arguments: Any) -> Any:
+        nonlocal dispatcher
+        if dispatcher is None:
+            with _preparing:
+                dispatcher = dispatcher or _dispatcher_for(function)
+        try:
+            return dispatcher(*arguments)
+        except OSError:  # The code was compiled but could not be saved, and has not run yet.
+            return dispatcher(*arguments)
+        finally:
+            if _Shelf.unsealed:
+                _Shelf.seal_all()
+
+    return cast(Function, call)
 
 
-class _Stamped:
-    def get_source_stamp(self) -> bytes:
-        return _source_digest()
+def kernel(function: Function) -> Function:
+    """Let compiled code call a function. Called from Python, it runs as it is written."""
+    _kernels[function] = {"forceinline": True}
+    return function
 
 
-class _ChosenFolder(_Stamped, caching.UserProvidedCacheLocator):
-    """NUMBA_CACHE_DIR, even when it is read-only, as in a container built ready."""
-
-    def ensure_cache_path(self) -> None:
-        os.makedirs(self.get_cache_path(), exist_ok=True)
-
-
-class _BesideSource(_Stamped, caching.InTreeCacheLocator):
-    pass
+def inlined(function: Function) -> Function:
+    """A kernel that is copied into its caller before types are inferred, so that constant arguments stay constant."""
+    _kernels[function] = {"inline": "always"}
+    return function
 
 
-class _UnderHome(_Stamped, caching.UserWideCacheLocator):
-    pass
+def _dispatcher_for(function: Callable[..., Any]) -> Any:
+    import numba
+    from numba.extending import register_jitable
 
-
-class _Nowhere(_BesideSource):
-    """The last resort: saving will fail, and each run compiles afresh."""
-
-    def ensure_cache_path(self) -> None:
-        pass
-
-
-class _Storage(caching.CompileResultCacheImpl):
-    _locator_classes = (_ChosenFolder, _BesideSource, _UnderHome, _Nowhere)
-
-
-class _Cache(caching.FunctionCache):
-    _impl_class = _Storage
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        with contextlib.suppress(OSError):
-            if (loaded := super().load_overload(sig, target_context)) is not None:
-                return loaded
+    for each in set(_kernels) - _registered:
+        register_jitable(**_OPTIONS, **_kernels[each])(each)
+        _registered.add(each)
+    shelf = _Shelf.from_function(function)
+    if not (shelf and shelf.is_stocked):
         _announce_compilation()
-        return None
-
-    def save_overload(self, sig: Any, data: Any) -> None:
-        with contextlib.suppress(OSError):
-            super().save_overload(sig, data)
+    usual, numba.config.CACHE_LOCATOR_CLASSES = numba.config.CACHE_LOCATOR_CLASSES, f"{__name__}.{_Shelf.__name__}"
+    try:
+        return numba.njit(function, nogil=True, cache=shelf is not None, **_OPTIONS)
+    finally:
+        numba.config.CACHE_LOCATOR_CLASSES = usual
 
 
 @functools.cache
@@ -85,15 +83,107 @@ def _announce_compilation() -> None:
     logging.getLogger(__name__).warning("Compiling the scoring code. This takes a few seconds, and is cached.")
 
 
-def compiled(function: Function) -> Function:
-    """Compile a function that Python calls. It releases the GIL, so that threads run it side by side."""
-    dispatcher = numba.njit(function, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
-    dispatcher._cache = _Cache(function)
-    return cast(Function, dispatcher)
+class _Shelf:
+    """The cache folder of one version of one function. Its seal is a digest of the files that Numba put there."""
+
+    unsealed: "set[_Shelf]" = set()  # noqa: RUF012
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        try:
+            self.is_stocked = (folder / _SEAL).read_bytes() == self._digest()
+        except OSError:
+            self.is_stocked = False
+
+    @staticmethod
+    def from_function(function: Callable[..., Any], _source: str = "") -> "_Shelf | None":
+        return _find_shelf(function)
+
+    def get_cache_path(self) -> str:
+        return str(self.folder)
+
+    def get_source_stamp(self) -> str:
+        return self.folder.name
+
+    def get_disambiguator(self) -> str:
+        return "0"
+
+    def ensure_cache_path(self) -> None:
+        """Numba calls this when it has compiled something, just before it saves."""
+        _announce_compilation()
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.unsealed.add(self)
+        self.saver = threading.get_ident()
+
+    @classmethod
+    def seal_all(cls) -> None:
+        for shelf in [shelf for shelf in list(cls.unsealed) if shelf.saver == threading.get_ident()]:
+            cls.unsealed.discard(shelf)
+            with contextlib.suppress(OSError):
+                (shelf.folder / _SEAL).write_bytes(shelf._digest())
+
+    def make_ready(self) -> bool:
+        """Remove what is damaged, so that Numba never sees it. False if the folder cannot be written."""
+        try:
+            self.folder.mkdir(parents=True, exist_ok=True)
+            for path in [] if self.is_stocked else self._files():
+                path.unlink(missing_ok=True)
+        except OSError:
+            return False
+        return os.access(self.folder, os.W_OK)
+
+    def _files(self) -> list[Path]:
+        return sorted(path for path in self.folder.iterdir() if path.suffix in (".nbi", ".nbc"))
+
+    def _digest(self) -> bytes:
+        return hashlib.sha256(b"".join(map(Path.read_bytes, self._files()))).digest()
 
 
-def kernel(function: Function) -> Function:
-    """Compile a function that only compiled code calls. It may not allocate, which makes calls cheap."""
-    return cast(
-        Function, numba.njit(function, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True, _nrt=False)
-    )
+@functools.cache
+def _find_shelf(function: Callable[..., Any]) -> _Shelf | None:
+    """In NUMBA_CACHE_DIR, under the home folder or beside the package. Only the first may be read-only."""
+    import numba
+
+    facts = [numba.__version__, sys.implementation.cache_tag, repr(_OPTIONS), *_ingredients(function, (), set())]
+    name = f"{function.__name__}-{hashlib.sha256(repr(facts).encode()).hexdigest()[:16]}"
+    chosen, home = numba.config.CACHE_DIR, os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    for place in filter(None, (chosen, os.path.isabs(home) and home, Path(__file__).with_name("__pycache__"))):
+        shelf = _Shelf(Path(place, "sepsiscast", name))
+        if (shelf.is_stocked and place == chosen) or shelf.make_ready():
+            return shelf
+    return None
+
+
+def _ingredients(value: Any, names: tuple[str, ...], seen: set[Any]) -> Iterator[object]:
+    """All that compiling `value` takes in: its code, and the kernels and constants that it `names`, and theirs."""
+    if isinstance(value, FunctionType) and (not seen or value in _kernels):
+        yield value.__module__, value.__qualname__, _kernels.get(value)
+        if value not in seen:
+            seen.add(value)
+            cells = [cell.cell_contents for cell in value.__closure__ or ()]
+            names = tuple(_names_in(value.__code__))
+            used = [value.__globals__[name] for name in names if name in value.__globals__]
+            yield from _ingredients((value.__code__, value.__defaults__, *cells, *used), names, seen)
+    elif isinstance(value, CodeType):
+        yield value.co_code, value.co_names, value.co_varnames
+        yield from _ingredients(value.co_consts, names, seen)
+    elif isinstance(value, ModuleType):
+        yield value.__name__
+        if value is not np:
+            members = [vars(value)[name] for name in names if name in vars(value)]
+            yield from _ingredients(tuple(each for each in members if not isinstance(each, ModuleType)), names, seen)
+    elif isinstance(value, tuple):
+        yield len(value), getattr(value, "_fields", None)
+        for each in value:
+            yield from _ingredients(each, names, seen)
+    elif isinstance(value, np.ndarray):
+        yield value.dtype, value.shape, value.tobytes()
+    else:
+        yield value.__qualname__ if isinstance(value, FunctionType) else value, getattr(value, "_fields", None)
+
+
+def _names_in(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from _names_in(inner)

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.extending import register_jitable
 
-from sepsiscast.compiled import compiled
+from sepsiscast.compiled import compiled, kernel
 from sepsiscast.errors import SepsiscastError
 
 _LANES = 32  # Trees that descend side by side, so that the processor overlaps their memory reads.
@@ -39,7 +38,7 @@ class Forest(NamedTuple):
         return _walk(features.view(np.int32), *self)
 
 
-@register_jitable
+@kernel
 def _rank(bits: Any) -> Any:
     """A float32's bits as an integer that sorts as the float does, in the upper half of 64 bits."""
     return ((bits & _MAGNITUDE) * (1 - 2 * (bits < 0))) << 32
