@@ -9,7 +9,7 @@ from sepsiscast.model.catalog import ModelChoice, resolve_model
 from sepsiscast.schema.mapping import Mapping, MappingChoice, resolve_mapping
 from sepsiscast.scoring.batch import score_cohort
 from sepsiscast.workers import Workers
-from sepsiscast.writing.predictions import prediction_frame
+from sepsiscast.writing.tables import prediction_frame
 
 if TYPE_CHECKING:
     import polars as pl

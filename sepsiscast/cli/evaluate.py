@@ -6,7 +6,7 @@ from pathlib import Path
 from sepsiscast.cli import options as shared
 from sepsiscast.cli.options import mapping_of, utility_of, workers_of
 from sepsiscast.loading.predictions import evaluate_sources
-from sepsiscast.writing import outputs
+from sepsiscast.writing.files import check_replaceable, head, write_whole
 
 EXAMPLES = """
 sepsiscast evaluate examples out
@@ -24,13 +24,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     if options.target:
-        outputs.check_replaceable(
-            options.target, "a file of scores", lambda old: outputs.head(old).startswith(b"AUROC|")
-        )
+        check_replaceable(options.target, "a file of scores", lambda old: head(old).startswith(b"AUROC|"))
     scores = evaluate_sources(
         options.labels, options.predictions, mapping_of(options), utility_of(options), workers_of(options)
     )
     if options.target:
-        outputs.write_whole(options.target, f"{scores}\n".encode())
+        write_whole(options.target, f"{scores}\n".encode())
     else:
         print(scores)

@@ -18,7 +18,7 @@ from sepsiscast.schema.mapping import Mapping
 from sepsiscast.schema.variables import ALARM, PROBABILITY
 from sepsiscast.utility import Utility
 from sepsiscast.workers import Workers
-from sepsiscast.writing.predictions import as_written
+from sepsiscast.writing.tables import as_written
 
 
 class Listing(NamedTuple):

@@ -7,7 +7,7 @@ from pathlib import Path
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.model.model import Model
 from sepsiscast.model.storage import check_model_path, read_model, save_model
-from sepsiscast.writing import outputs
+from sepsiscast.writing.files import check_replaceable, head, write_whole
 
 VARIABLE = "SEPSISCAST_MODEL"
 SUFFIX = ".sepsiscast"
@@ -56,16 +56,16 @@ def load_and_name(choice: str | None = None) -> tuple[Model, str]:
 
 def check_model_folder(folder: Path, name: str) -> None:
     check_model_path(folder / f"{name}{SUFFIX}")
-    outputs.check_replaceable(folder / _POINTER, "the name of a default model", _is_pointer)
+    check_replaceable(folder / _POINTER, "the name of a default model", _is_pointer)
 
 
 def save_as_default(model: Model, folder: Path) -> Path:
     check_model_folder(folder, model.name)
     path = folder / f"{model.name}{SUFFIX}"
     save_model(model, path)
-    outputs.write_whole(folder / _POINTER, f"{path.name}\n".encode())
+    write_whole(folder / _POINTER, f"{path.name}\n".encode())
     return path
 
 
 def _is_pointer(path: Path) -> bool:
-    return bool(re.fullmatch(rb"[^\n]+\.sepsiscast\s*", outputs.head(path)))
+    return bool(re.fullmatch(rb"[^\n]+\.sepsiscast\s*", head(path)))

@@ -19,7 +19,7 @@ from sepsiscast.model.model import Model
 from sepsiscast.model.policy import AlertPolicy
 from sepsiscast.schema.variables import LAST_HOUR, NAMES
 from sepsiscast.utility import Utility
-from sepsiscast.writing import outputs
+from sepsiscast.writing.files import check_replaceable, head, write_whole
 
 FORMAT_VERSION = 1
 LARGEST_UNPACKED = 1 << 26
@@ -30,12 +30,12 @@ _STAYS = "stays.bin"
 
 def is_model_file(path: Path) -> bool:
     """True for a damaged model as well, which may be replaced: the manifest's name opens the file."""
-    start = outputs.head(path)
+    start = head(path)
     return start.startswith(b"PK") and _MANIFEST.encode() in start[:64]
 
 
 def check_model_path(path: Path) -> None:
-    outputs.check_replaceable(path, "a sepsiscast model", is_model_file)
+    check_replaceable(path, "a sepsiscast model", is_model_file)
 
 
 def save_model(model: Model, path: str | os.PathLike[str]) -> None:
@@ -66,7 +66,7 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
     with zipfile.ZipFile(packed, "w") as archive:
         for name, content in members.items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-    outputs.write_whole(Path(path), packed.getvalue())
+    write_whole(Path(path), packed.getvalue())
 
 
 def read_model(path: Path) -> Model:

@@ -13,7 +13,7 @@ from sepsiscast.model.policy import AlertPolicy
 from sepsiscast.reporting.numbers import FEWEST_IN_A_GROUP, FORMAT, Subject, report_numbers
 from sepsiscast.schema.variables import MEASUREMENTS, VARIABLES
 from sepsiscast.workers import Workers
-from sepsiscast.writing import outputs
+from sepsiscast.writing.files import check_replaceable, head, write_whole
 
 _NO_FIGURE = "\N{EN DASH}"
 
@@ -24,14 +24,14 @@ def check_report_path(path: Path) -> None:
     if path.suffix.lower() not in (".html", ".htm"):
         raise SepsiscastError(f"{path}: the report's name must end in .html.")
     for each in (path, path.with_suffix(".json")):
-        outputs.check_replaceable(each, "a sepsiscast report", lambda old: f'"{FORMAT}"'.encode() in outputs.head(old))
+        check_replaceable(each, "a sepsiscast report", lambda old: f'"{FORMAT}"'.encode() in head(old))
 
 
 def write_report(numbers: dict[str, Any], path: Path) -> None:
     check_report_path(path)
     page = _render(numbers)
-    outputs.write_whole(path.with_suffix(".json"), json.dumps(numbers, indent=1, allow_nan=False).encode())
-    outputs.write_whole(path, page.encode(errors="replace"))
+    write_whole(path.with_suffix(".json"), json.dumps(numbers, indent=1, allow_nan=False).encode())
+    write_whole(path, page.encode(errors="replace"))
 
 
 def write_held_out_report(

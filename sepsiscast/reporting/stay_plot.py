@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.reporting.style import BLUE, GREEN, GREY, MAKER, ORANGE, dress, to_png
 from sepsiscast.schema.variables import MEASUREMENTS, NAMES, VARIABLES
-from sepsiscast.writing import outputs
+from sepsiscast.writing.files import check_replaceable, head, write_whole
 
 if TYPE_CHECKING:
     from sepsiscast.explaining.drivers import Explanation
@@ -20,10 +20,8 @@ _LEADING = 4
 def write_stay_plot(explanation: "Explanation", path: Path) -> None:
     if path.suffix.lower() != ".png":
         raise SepsiscastError(f"{path}: the plot's name must end in .png.")
-    outputs.check_replaceable(
-        path, "a plot from sepsiscast", lambda old: f"Software\0{MAKER}".encode() in outputs.head(old)
-    )
-    outputs.write_whole(path, to_png(_draw(explanation)))
+    check_replaceable(path, "a plot from sepsiscast", lambda old: f"Software\0{MAKER}".encode() in head(old))
+    write_whole(path, to_png(_draw(explanation)))
 
 
 def _draw(explanation: "Explanation") -> Figure:

@@ -102,7 +102,7 @@ def test_a_bad_file_is_named_and_the_rest_are_scored(cli, folder, tmp_path):
 def test_a_kill_leaves_nothing_partial_and_a_rerun_finishes(number, cli, folder, tmp_path):
     stopped = process("-c", INTERRUPTED, folder, tmp_path / "out", int(number))
     assert stopped.returncode and "Traceback" not in stopped.stderr
-    assert not list(tmp_path.glob("out/*.psv"))
+    assert (tmp_path / "out/UNFINISHED").exists() if number == signal.SIGKILL else not (tmp_path / "out").exists()
     assert cli("predict", folder, tmp_path / "out").status == 0
     assert sorted(os.listdir(tmp_path)) == ["in", "out"]
     assert sorted(os.listdir(tmp_path / "out")) == sorted(os.listdir(folder))

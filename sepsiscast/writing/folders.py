@@ -1,0 +1,124 @@
+"""A folder of the challenge's prediction files, one a stay.
+
+So many files cannot change at once. They are written in place, and until the run ends, a file in the folder lists
+those that it has touched. `evaluate` refuses a folder that holds that list.
+"""
+
+import contextlib
+import logging
+import os
+import shutil
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from sepsiscast.errors import SepsiscastError
+from sepsiscast.records.folders import record_files
+from sepsiscast.schema.variables import PROBABILITY
+from sepsiscast.writing.files import check_writable, head, made_if_used, naming, write_whole
+from sepsiscast.writing.locks import sole_writer
+from sepsiscast.writing.official import HEADER
+
+log = logging.getLogger(__name__)
+
+UNFINISHED = "UNFINISHED"
+_NOTICE = b"sepsiscast has not finished writing these predictions. Run the command again.\n"
+_LOCK = ".sepsiscast-lock"
+_BINARY = getattr(os, "O_BINARY", 0)
+
+
+@dataclass(frozen=True)
+class PredictionFolder:
+    """It holds only a path, so a cluster's workers can be sent it."""
+
+    path: str
+
+    def write(self, names: Sequence[str], texts: Iterable[bytes]) -> None:
+        if not os.path.exists(os.path.join(self.path, _LOCK)):
+            raise SepsiscastError(f"A worker cannot see {self.path}. Use storage that all of them share.")
+        self._mark(names)
+        path = self.path
+        try:
+            for name, text in zip(names, texts, strict=True):
+                path = f"{self.path}{os.sep}{name}"
+                _write_small(path, text)
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, path) from error
+
+    def withdraw(self, names: Iterable[str]) -> None:
+        """Remove the predictions for inputs that were refused."""
+        for name in names:
+            Path(self.path, name).unlink(missing_ok=True)
+
+    def _mark(self, names: Sequence[str]) -> None:
+        path = Path(self.path, UNFINISHED)
+        with naming(path), path.open("ab") as file:
+            file.write(_NOTICE * (file.tell() == 0) + os.fsencode("\n".join(names)) + b"\n")
+
+    def _unmark(self, names: Collection[str]) -> None:
+        """What an earlier run left unfinished, and this one did not write again, stays on the list."""
+        path = Path(self.path, UNFINISHED)
+        if not path.exists():
+            return
+        listed = set(os.fsdecode(path.read_bytes().replace(_NOTICE, b"")).split("\n"))
+        settled = set("\n".join(names).split("\n"))
+        if left := sorted(name for name in listed - settled if Path(self.path, name).is_file()):
+            write_whole(path, _NOTICE + os.fsencode("\n".join(left)) + b"\n")
+            log.warning(f"{path} lists {len(left):,} prediction(s) of an earlier run that did not finish.")
+        else:
+            path.unlink()
+
+
+@contextlib.contextmanager
+def prediction_folder(path: Path, names: Collection[str]) -> Iterator[PredictionFolder]:
+    """The folder, held for this run alone, for files of these names. A failure removes a folder that was new."""
+    check_writable(path)
+    path = path.resolve()
+    folder, is_new = PredictionFolder(str(path)), not path.exists()
+    with made_if_used(path), sole_writer(path, path / _LOCK):
+        _check_contents(path, names)
+        was_empty = os.listdir(path) == [_LOCK] if is_new else False
+        try:
+            yield folder
+        except BaseException:
+            if was_empty:
+                _discard(path, {*names, UNFINISHED, _LOCK})
+            raise
+        folder._unmark(names)
+
+
+def _check_contents(folder: Path, names: Collection[str]) -> None:
+    """Refuse a folder that holds records, or anything but a prediction under a name that we will write."""
+    entries = record_files(folder)
+    folded = {name.casefold() for name in names} if entries else set()  # Some file systems ignore case.
+    for entry in entries:
+        start = head(entry.path) if entry.is_file() else b"?"
+        if not start or start.startswith(HEADER):
+            continue
+        holds_records = b"iculos" in start.lower() and PROBABILITY.encode() not in start
+        if holds_records or entry.name.casefold() in folded:
+            raise SepsiscastError(
+                f"{folder} holds {entry.name}, which is not a prediction. Predictions take their inputs' "
+                "names and could destroy records, so nothing was written. Choose another output folder."
+            )
+
+
+def _discard(folder: Path, own: set[str]) -> None:
+    with contextlib.suppress(OSError):
+        if own.issuperset(os.listdir(folder)):  # Moving it first stops any thread that is still writing there.
+            shutil.rmtree(folder.rename(folder.with_name(f".sepsiscast-partial-{os.getpid()}")))
+
+
+def _write_small(path: str, content: bytes) -> None:
+    """A file object would cost as much as the writing does."""
+    flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY
+    try:
+        descriptor = os.open(path, flags, 0o666)
+    except FileExistsError:
+        os.unlink(path)
+        descriptor = os.open(path, flags, 0o666)
+    try:
+        while content:
+            content = content[os.write(descriptor, content) :]
+    finally:
+        os.close(descriptor)

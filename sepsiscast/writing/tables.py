@@ -1,0 +1,140 @@
+"""Tables on disk, as CSV, TSV or Parquet, and the table of predictions."""
+
+import contextlib
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from sepsiscast.errors import SepsiscastError
+from sepsiscast.schema.variables import ALARM, ALERT, PROBABILITY
+from sepsiscast.writing.files import check_replaceable, head, replacing
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Append = Callable[["pl.DataFrame"], None]
+
+_PARQUET_SUFFIXES = (".parquet", ".pq")
+TABLE_SUFFIXES = (".csv", ".tsv", *_PARQUET_SUFFIXES)
+_COLUMNS = ["patient", "ICULOS", PROBABILITY, ALARM]
+_TIME = "time"
+_FORMULA = r"^['=+\-@\t\r]"  # A leading apostrophe is escaped too, so that no two identifiers merge.
+
+
+def prediction_frame(
+    patients: "np.ndarray | pl.Series",
+    hours: np.ndarray,
+    risks: np.ndarray,
+    alarms: np.ndarray,
+    alerts: np.ndarray | None = None,
+    times: Any = None,
+) -> "pl.DataFrame":
+    import polars as pl
+
+    names = patients if isinstance(patients, pl.Series) else pl.Series(patients.tolist(), dtype=pl.String)
+    columns = {
+        "patient": names,
+        "ICULOS": hours,
+        _TIME: times,
+        PROBABILITY: risks,
+        ALARM: alarms.astype(np.int8),
+        ALERT: None if alerts is None else alerts.astype(np.int8),
+    }
+    return pl.DataFrame({name: column for name, column in columns.items() if column is not None})
+
+
+def as_written(text: str) -> str:
+    """Text as a CSV holds it: behind an apostrophe, if a spreadsheet would run it as a formula."""
+    return f"'{text}" if re.match(_FORMULA, text) else text
+
+
+def column_names(path: Path) -> list[str]:
+    """The header of a table like those that are written here. Any other file gives names that match nothing."""
+    import polars as pl
+
+    if not head(path).startswith(b"PAR1"):
+        with path.open("rb") as file:
+            return re.split(r"[,\t]", file.readline(1 << 20).decode(errors="replace").rstrip("\r\n"))
+    try:
+        return pl.scan_parquet(path.absolute(), glob=False).collect_schema().names()
+    except pl.exceptions.PolarsError:
+        return []
+
+
+def check_prediction_table(path: Path) -> None:
+    check_replaceable(path, "a table of predictions", _is_prediction_table)
+
+
+def _is_prediction_table(path: Path) -> bool:
+    return [name for name in column_names(path) if name not in (ALERT, _TIME)] == _COLUMNS
+
+
+@contextlib.contextmanager
+def prediction_table(path: Path) -> Iterator[Append]:
+    """A `table_writer` that replaces only a table of predictions."""
+    check_prediction_table(path)
+    with table_writer(path) as append:
+        yield append
+
+
+@contextlib.contextmanager
+def withdrawing(path: Path) -> Iterator[None]:
+    """Wrap the reading of an input in this. If the input is refused, the old predictions at `path` are removed."""
+    try:
+        yield
+    except SepsiscastError:
+        if path.is_file() and _is_prediction_table(path):
+            path.resolve().unlink()
+        raise
+
+
+@contextlib.contextmanager
+def table_writer(path: Path) -> Iterator[Append]:
+    """A function that appends a frame. One is in memory at a time, and the table appears only after the last."""
+    with replacing(path) as draft:
+        parts: list[Path] = []
+
+        def append(frame: "pl.DataFrame") -> None:
+            with _reporting(path):
+                if path.suffix.lower() in _PARQUET_SUFFIXES:
+                    parts.append(draft.with_name(f"{len(parts)}.parquet"))
+                    frame.write_parquet(parts[-1])
+                else:
+                    _append_text(frame, draft)
+
+        yield append
+        with _reporting(path):
+            _join(parts, draft)
+
+
+def _append_text(frame: "pl.DataFrame", draft: Path) -> None:
+    import polars as pl
+
+    frame = frame.with_columns(pl.col(pl.String).str.replace(_FORMULA, "'$0"))
+    frame = frame.rename({name: as_written(name) for name in frame.columns})
+    separator = "\t" if draft.suffix.lower() == ".tsv" else ","
+    with draft.open("ab") as file:
+        file.write(frame.write_csv(include_header=file.tell() == 0, separator=separator).encode())
+
+
+def _join(parts: list[Path], draft: Path) -> None:
+    import polars as pl
+
+    if len(parts) == 1:
+        parts[0].rename(draft)
+    elif parts:
+        pl.scan_parquet(parts, glob=False).sink_parquet(draft)
+
+
+@contextlib.contextmanager
+def _reporting(path: Path) -> Iterator[None]:
+    """Polars has its own errors for a full disk."""
+    import polars as pl
+
+    try:
+        yield
+    except pl.exceptions.PolarsError as error:
+        raise OSError(None, str(error), str(path)) from error
