@@ -15,7 +15,7 @@ _MODULE_OF = {name: f"api.{name}" for name in _FUNCTIONS} | {
     "Utility": "utility",
     "Variable": "schema.variables",
     "load_model": "model.catalog",
-    "save_model": "model.storage",
+    "save_model": "writing.models",
 }
 __all__ = ["SepsiscastError", "__version__", *_MODULE_OF]
 

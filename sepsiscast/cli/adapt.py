@@ -9,8 +9,8 @@ from sepsiscast.cli.options import mapping_of, model_of, workers_of
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.loading.cohorts import load_cohort
 from sepsiscast.model.catalog import find_model
-from sepsiscast.model.storage import check_model_path, save_model
 from sepsiscast.training.adapt import adapt_model
+from sepsiscast.writing.models import check_model_path, save_model
 
 log = logging.getLogger(__name__)
 

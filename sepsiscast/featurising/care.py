@@ -4,12 +4,14 @@ import numpy as np
 
 from sepsiscast.compiled import kernel
 from sepsiscast.featurising.description import Feature
-from sepsiscast.schema.variables import CLOCK, MEASUREMENTS, NAMES, VITALS
+from sepsiscast.featurising.variables import LATEST, NOW
+from sepsiscast.schema.variables import CHALLENGE
 
-_VITALS = len(VITALS)
-_LABS = NAMES[_VITALS:MEASUREMENTS]
+# The schema opens with these two runs of variables.
+_VITALS, _LABS = (tuple(one.name for one in CHALLENGE.variables if one.kind == kind) for kind in ("vital", "lab"))
+_FIRST_LAB, _END_OF_LABS = len(_VITALS), len(_VITALS + _LABS)
 _HR, _O2SAT, _TEMP, _MAP, _RESP, _FIO2, _ADMITTED = map(
-    NAMES.index, ("HR", "O2Sat", "Temp", "MAP", "Resp", "FiO2", "HospAdmTime")
+    CHALLENGE.index, ("HR", "O2Sat", "Temp", "MAP", "Resp", "FiO2", "HospAdmTime")
 )
 _DAY = 24
 _PANEL = 8  # Laboratory values that come together in a routine blood draw.
@@ -24,50 +26,57 @@ _EVENTS = {
     "new_oxygen": (("FiO2",), True),
     "labs": (_LABS, True),
     "panel": (_LABS, True),
-    "no_vitals": (VITALS, True),
+    "no_vitals": (_VITALS, True),
 }
-FEATURES = [
+_IN_ORDER = [
     *(Feature(f"{name}_{kind}", "events", *about) for name, about in _EVENTS.items() for kind in ("recency", "rate")),
     *(
-        Feature(f"{name}_measured_{span}", "measuring", variables, True)
-        for name, variables in (("vitals", VITALS), ("labs", _LABS))
+        Feature(f"{name}_measured_{span}", "workload", variables, True)
+        for name, variables in (("vitals", _VITALS), ("labs", _LABS))
         for span in ("now", "3h", "12h")
     ),
     Feature("oxygen_duration", "events", ("FiO2",), True),
     Feature("panel_phase", "events", _LABS, True),  # Routine draws are daily, so this hints at the time of day.
-    Feature("first_hour", "start", ("ICULOS",), False),
-    Feature("hours_recorded_to_12", "start", ("ICULOS",), False),
+    Feature("first_hour", "clock", ("ICULOS",), False),
+    Feature("hours_recorded_to_12", "clock", ("ICULOS",), False),
     Feature("ICULOS", "clock", ("ICULOS",), False),
     Feature("hours_in_hospital", "clock", ("ICULOS", "HospAdmTime"), False),
     Feature("hours_recorded", "clock", ("ICULOS",), False),
 ]
-_WORKLOAD = 2 * len(_EVENTS)  # Up to the end of the workload, the state is the features themselves.
-_ON_OXYGEN, _SINCE_PANEL, _LAST_FIO2, _SINCE_FIO2, STATE = range(_WORKLOAD + 6, _WORKLOAD + 11)
+FEATURES = dict(enumerate(_IN_ORDER))
+_WORKLOAD = 2 * len(_EVENTS)
+_ON_OXYGEN, _SINCE_PANEL, _CLOCKS = range(_WORKLOAD + 6, _WORKLOAD + 9)
+_LAST_FIO2, _SINCE_FIO2, STATE = range(len(FEATURES), len(FEATURES) + 3)
 
 
 @kernel
-def step(state: np.ndarray, seen: int, row: np.ndarray, latest: np.ndarray, features: np.ndarray) -> None:
+def _note(state: np.ndarray, event: int, happened: bool) -> None:
+    state[2 * event] = min(state[2 * event] + 1, _DAY) * (not happened)
+    state[2 * event + 1] = state[2 * event + 1] * 0.9 + happened
+
+
+@kernel
+def step(state: np.ndarray, seen: int, hour: int, bank: np.ndarray) -> None:
+    row = bank[NOW:]
     vitals = labs = 0
-    for column in range(_VITALS):
+    for column in range(_FIRST_LAB):
         vitals += not np.isnan(row[column])
-    for column in range(_VITALS, MEASUREMENTS):
+    for column in range(_FIRST_LAB, _END_OF_LABS):
         labs += not np.isnan(row[column])
     has_fio2 = not np.isnan(row[_FIO2])
-    events = (
-        row[_TEMP] >= 38,
-        row[_HR] > 110,
-        row[_MAP] < 65,
-        row[_RESP] > 26,
-        row[_O2SAT] < 92,
-        0 < state[_LAST_FIO2] < row[_FIO2],
-        has_fio2 and not state[_ON_OXYGEN],
-        labs > 1,
-        labs >= _PANEL,
-        vitals == 0,
-    )
-    for index, happened in enumerate(events):
-        state[2 * index] = 0 if happened else min(state[2 * index] + 1, _DAY) if seen else _DAY
-        state[2 * index + 1] = state[2 * index + 1] * 0.9 + happened
+    if not seen:
+        for place in range(0, _WORKLOAD, 2):
+            state[place] = _DAY
+    _note(state, 0, row[_TEMP] >= 38)
+    _note(state, 1, row[_HR] > 110)
+    _note(state, 2, row[_MAP] < 65)
+    _note(state, 3, row[_RESP] > 26)
+    _note(state, 4, row[_O2SAT] < 92)
+    _note(state, 5, (state[_LAST_FIO2] > 0) & (row[_FIO2] > state[_LAST_FIO2]))
+    _note(state, 6, has_fio2 & (state[_ON_OXYGEN] == 0))
+    _note(state, 7, labs > 1)
+    _note(state, 8, labs >= _PANEL)
+    _note(state, 9, vitals == 0)
     for first, count in ((_WORKLOAD, vitals), (_WORKLOAD + 3, labs)):
         for place, hours in enumerate((1, 3, 12)):
             state[first + place] += (count - state[first + place]) / min(seen + 1, hours)
@@ -77,10 +86,7 @@ def step(state: np.ndarray, seen: int, row: np.ndarray, latest: np.ndarray, feat
         state[_LAST_FIO2], state[_SINCE_FIO2] = row[_FIO2], 0
     is_on_oxygen = state[_LAST_FIO2] > 0 and state[_SINCE_FIO2] <= _OFF_OXYGEN
     state[_ON_OXYGEN] = min(state[_ON_OXYGEN] + 1, _DAY) if is_on_oxygen else 0
-    state[_SINCE_PANEL] = 0 if labs >= _PANEL else (state[_SINCE_PANEL] + 1) % _DAY
-    for index in range(_LAST_FIO2):
-        features[index] = state[index]
-
-    hour, out = row[CLOCK], features[_LAST_FIO2:]
-    out[0], out[1] = min(hour - seen, _DAY), min(seen, 12)
-    out[2], out[3], out[4] = hour, hour - latest[_ADMITTED], seen
+    state[_SINCE_PANEL] = 0 if labs >= _PANEL else (int(state[_SINCE_PANEL]) + 1) % _DAY
+    clocks = state[_CLOCKS:]
+    clocks[0], clocks[1] = min(hour - seen, _DAY), min(seen, 12)
+    clocks[2], clocks[3], clocks[4] = hour, hour - bank[LATEST + _ADMITTED], seen

@@ -1,72 +1,91 @@
-"""Each variable on its own: its latest value, and how it has moved and been measured."""
+"""Each variable on its own: its latest value, and how it has moved and been measured.
+
+The state is banks of variables, a row of `BANK` numbers for each quantity. The fixed width lets the compiler work on
+many variables at once. The first bank holds the challenge's, and a site's own follow.
+"""
 
 import numpy as np
 
 from sepsiscast.compiled import kernel
-from sepsiscast.featurising.description import Feature
-from sepsiscast.schema.variables import CLOCK, MEASUREMENTS, NAMES
+from sepsiscast.featurising.description import Feature, stem
+from sepsiscast.schema.variables import CHALLENGE, Schema
 
-_FOLLOWED_NAMES = (
-    "HR O2Sat Temp SBP MAP DBP Resp EtCO2 BaseExcess FiO2 pH PaCO2 SaO2 BUN Calcium Creatinine Glucose Lactate "
-    "Phosphate Potassium Bilirubin_total Hct PTT WBC Platelets"
-).split()
-_FOLLOWED = np.array([NAMES.index(name) for name in _FOLLOWED_NAMES])
+BANK = len(CHALLENGE)
+(
+    NOW,  # What was measured in this hour, or NaN.
+    LATEST,
+    AGES,
+    _MEAN_WEIGHT,
+    _RECENCY,
+    _CHANGE,
+    _FROM_MEAN,
+    _MEAN,
+    _RATE,
+    _COUNT,
+    _LOWEST,
+    _HIGHEST,
+    _AGE,
+    BANK_SIZE,
+) = range(0, 14 * BANK, BANK)
 _RECENT = 24.0  # Older than this is just old, or recency would tell the length of the stay.
 _RATE_DECAY, _MEAN_DECAY = 0.9, 0.97  # What an hour leaves of a measurement's weight.
 _NEVER = 1e6
 
-# A followed variable's features: the name's ending, the group, and whether it is about measuring.
-_KINDS = (
-    ("change", "changes", False),
-    ("from_mean", "changes", False),
-    ("slow_mean", "slow", False),
-    ("rate", "measuring", True),
-    ("count", "history", True),
-    ("lowest", "history", False),
-    ("highest", "history", False),
-    ("age", "history", True),
-)
-FEATURES = [
-    *(Feature(name, "latest", (name,), False) for name in NAMES[:MEASUREMENTS]),
-    *(Feature(name, "patient", (name,), False) for name in NAMES[MEASUREMENTS:CLOCK]),
-    *(Feature(f"{name}_recency", "measuring", (name,), True) for name in NAMES[:MEASUREMENTS]),
-    *(
-        Feature(f"{name}_{kind}", group, (name,), is_measuring)
-        for name in _FOLLOWED_NAMES
-        for kind, group, is_measuring in _KINDS
-    ),
-]
-_EACH = len(_KINDS)
-_CHANGE, _MEAN_WEIGHT, _MEAN, _RATE, _COUNT, _LOWEST, _HIGHEST, _SLOTS = range(8)
-STATE = 2 * CLOCK + _SLOTS * len(_FOLLOWED)  # It opens with the latest values and their ages, which others read.
+# A place in the bank -> its feature's ending, its group, and whether it is about measuring.
+_KINDS = {
+    LATEST: ("", "latest", False),
+    _RECENCY: ("_recency", "measuring", True),
+    _CHANGE: ("_change", "changes", False),
+    _FROM_MEAN: ("_from_mean", "changes", False),
+    _MEAN: ("_slow_mean", "slow", False),
+    _RATE: ("_rate", "measuring", True),
+    _COUNT: ("_count", "history", True),
+    _LOWEST: ("_lowest", "history", False),
+    _HIGHEST: ("_highest", "history", False),
+    _AGE: ("_age", "history", True),
+}
+
+
+def state_size(schema: Schema) -> int:
+    return -(-len(schema) // BANK) * BANK_SIZE
+
+
+def describe(schema: Schema) -> dict[int, Feature]:
+    features = {}
+    for column, variable in enumerate(schema.variables):
+        place, name = column // BANK * BANK_SIZE + column % BANK, variable.name
+        if variable.kind == "fixed":
+            features[place + LATEST] = Feature(stem(name), "patient", (name,), False)
+        elif variable.kind != "clock":
+            for row, (ending, group, is_measuring) in _KINDS.items():
+                features[place + row] = Feature(stem(name) + ending, group, (name,), is_measuring)
+    return features
 
 
 @kernel
-def step(state: np.ndarray, seen: int, row: np.ndarray, means: np.ndarray, features: np.ndarray) -> None:
-    latest, ages = state[:CLOCK], state[CLOCK:]
+def step(bank: np.ndarray, seen: int, row: np.ndarray, stand_ins: np.ndarray, is_distinct: bool) -> None:
+    """With `is_distinct`, a value counts only when it changes, so the first hour's merely sets the level."""
     if not seen:
-        for column in range(CLOCK):
-            latest[column], ages[column] = means[column], _NEVER
-    for index, column in enumerate(_FOLLOWED):
-        own, out = state[2 * CLOCK + _SLOTS * index :], features[CLOCK + MEASUREMENTS + _EACH * index :]
-        is_measured = not np.isnan(row[column])
-        value, age = (row[column], 0.0) if is_measured else (latest[column], ages[column] + 1)
-        own[_RATE] = own[_RATE] * _RATE_DECAY + is_measured
-        own[_MEAN_WEIGHT] = own[_MEAN_WEIGHT] * _MEAN_DECAY + is_measured
-        if not own[_COUNT]:
-            own[_LOWEST] = own[_HIGHEST] = own[_MEAN] = value
-        elif is_measured:
-            own[_CHANGE] = value - latest[column]
-            own[_MEAN] += (value - own[_MEAN]) / own[_MEAN_WEIGHT]
-            own[_LOWEST], own[_HIGHEST] = min(own[_LOWEST], value), max(own[_HIGHEST], value)
-        own[_COUNT] += is_measured
-        out[0], out[1], out[2], out[3] = own[_CHANGE], value - own[_MEAN], own[_MEAN], own[_RATE]
-        out[4], out[5], out[6], out[7] = own[_COUNT], own[_LOWEST], own[_HIGHEST], age if own[_COUNT] else -1.0
-    for column in range(CLOCK):
-        if np.isnan(row[column]):
-            ages[column] += 1
-        else:
-            latest[column], ages[column] = row[column], 0
-        features[column] = latest[column]
-    for column in range(MEASUREMENTS):
-        features[CLOCK + column] = min(ages[column], _RECENT) + (ages[column] >= _NEVER)
+        for lane in range(min(len(row), BANK)):
+            is_given = is_distinct and not np.isnan(row[lane])
+            bank[LATEST + lane], bank[AGES + lane] = row[lane] if is_given else stand_ins[lane], _NEVER
+    for lane in range(min(len(row), BANK)):
+        bank[NOW + lane] = row[lane]
+    for lane in range(BANK):
+        given, last, count = bank[NOW + lane], bank[LATEST + lane], bank[_COUNT + lane]
+        is_measured = (given == given) & ~(is_distinct & (given == last))
+        value, age = given if is_measured else last, 0.0 if is_measured else bank[AGES + lane] + 1
+        weight, mean = bank[_MEAN_WEIGHT + lane] * _MEAN_DECAY + is_measured, bank[_MEAN + lane]
+        lowest, highest, change = bank[_LOWEST + lane], bank[_HIGHEST + lane], bank[_CHANGE + lane]
+        mean = value if count == 0 else mean + (value - mean) * is_measured / max(weight, 1.0)
+
+        bank[NOW + lane] = given if is_measured else np.nan
+        bank[LATEST + lane], bank[AGES + lane] = value, age
+        bank[_RECENCY + lane] = min(age, _RECENT) + (age >= _NEVER)
+        bank[_CHANGE + lane] = (value - last) * (count > 0) + change * ~is_measured
+        bank[_MEAN_WEIGHT + lane], bank[_MEAN + lane], bank[_FROM_MEAN + lane] = weight, mean, value - mean
+        bank[_RATE + lane] = bank[_RATE + lane] * _RATE_DECAY + is_measured
+        bank[_COUNT + lane] = count + is_measured
+        bank[_LOWEST + lane] = min(value, lowest if count > 0 else value)
+        bank[_HIGHEST + lane] = max(value, highest if count > 0 else value)
+        bank[_AGE + lane] = age if age < _NEVER else -1.0

@@ -1,45 +1,39 @@
-"""The paper's features: the last hours of imputed values and of how long each has been missing."""
+"""The paper's features: the last hours of imputed values, and of how long each has been missing.
+
+The state is those hours, oldest first. It starts as zeros, which are the padding of a short stay.
+"""
 
 import numpy as np
 
 from sepsiscast.compiled import kernel
-from sepsiscast.featurising.description import Feature
-from sepsiscast.schema.variables import MEASUREMENTS, NAMES, WIDTH
+from sepsiscast.featurising.description import Feature, stem
+from sepsiscast.schema.variables import CHALLENGE, Schema
 
-_SLOT = 2 * WIDTH  # One hour: 40 values, then 40 counts of hours missing.
+_FIRST_FIXED, _END_OF_FIXED = CHALLENGE.index("Age"), len(CHALLENGE)
 
 
-def describe(hours: int) -> list[Feature]:
-    return [
-        Feature(f"{name}_{kind}_{ago}h_ago", "window", (name,), kind == "missing")
+def describe(schema: Schema, hours: int) -> dict[int, Feature]:
+    features = (
+        Feature(f"{stem(name)}_{kind}_{ago}h_ago", "window", (name,), kind == "missing")
         for ago in reversed(range(hours))
         for kind in ("value", "missing")
-        for name in NAMES
-    ]
-
-
-def state_size(hours: int) -> int:
-    return hours * _SLOT
+        for name in schema.names
+    )
+    return dict(enumerate(features))
 
 
 @kernel
-def step(state: np.ndarray, seen: int, row: np.ndarray, means: np.ndarray, features: np.ndarray) -> None:
-    """The state is a ring of hours. It starts as zeros, which are the padding of a short stay."""
-    size = len(state)
-    now, before = seen * _SLOT % size, (seen - 1) * _SLOT % size
-    for column in range(WIDTH):
-        if np.isnan(row[column]):
-            state[now + column] = state[before + column] if seen else means[column]
-            missing = state[before + WIDTH + column]
-            # A fixed fact such as age holds once given, whether or not later rows repeat it.
-            holds = column >= MEASUREMENTS and seen > 0 and missing == 0
-            state[now + WIDTH + column] = 0 if holds else missing + 1
-        else:
-            state[now + column] = row[column]
-            state[now + WIDTH + column] = 0
-    older, newer = state[now + _SLOT :], state[: now + _SLOT]
-    for index in range(len(older)):
-        features[index] = older[index]
-    latest = features[len(older) :]
-    for index in range(len(newer)):
-        latest[index] = newer[index]
+def step(state: np.ndarray, seen: int, row: np.ndarray, stand_ins: np.ndarray) -> None:
+    width = len(row)
+    later = state[2 * width :]
+    for place in range(len(later)):
+        state[place] = later[place]
+    values, missing = state[len(later) :], state[len(later) + width :]
+    for column in range(width):
+        if not np.isnan(row[column]):
+            values[column], missing[column] = row[column], 0
+        elif not seen:
+            values[column], missing[column] = stand_ins[column], 1
+        # A fixed fact such as age holds once given, whether or not later rows repeat it.
+        elif missing[column] or not _FIRST_FIXED <= column < _END_OF_FIXED:
+            missing[column] += 1

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from sepsiscast.featurising import FeatureSet
+from sepsiscast.featurising.featureset import FeatureSet
 from sepsiscast.model.calibration import Calibration, printable_threshold
 from sepsiscast.model.forest import Forest, parse_forest
 from sepsiscast.model.policy import AlertPolicy
-from sepsiscast.schema.variables import CHALLENGE, Needs, Schema
+from sepsiscast.schema.variables import Needs, Schema
 from sepsiscast.utility import Utility
 
 
@@ -20,8 +20,9 @@ class Model:
     """An hour alarms when its risk is above `threshold`."""
 
     name: str
+    recipe: str  # The name of the recipe that made its first trees.
     features: FeatureSet
-    means: np.ndarray  # (40,) what stands in for a variable until it is first measured
+    means: np.ndarray  # (variables,) what stands in for each until it is first measured
     boosters: tuple[str, ...]  # LightGBM's text format
     weights: tuple[float, ...]  # The score is the boosters' weighted sum.
     calibration: Calibration = field(default_factory=Calibration)
@@ -40,11 +41,11 @@ class Model:
 
     @property
     def schema(self) -> Schema:
-        return CHALLENGE
+        return self.features.schema
 
     @property
     def needs(self) -> Needs:
-        return Needs(self.schema, counts_measurements=True)
+        return Needs(self.schema, counts_measurements=not self.features.is_distinct)
 
     @functools.cached_property
     def digest(self) -> str:

@@ -3,7 +3,7 @@
 import hashlib
 import io
 import json
-import os
+import math
 import zipfile
 import zlib
 from dataclasses import asdict
@@ -13,15 +13,14 @@ from typing import Any
 import numpy as np
 
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.featurising import FeatureSet
+from sepsiscast.featurising.featureset import FeatureSet
 from sepsiscast.model.calibration import Calibration
 from sepsiscast.model.model import Model
 from sepsiscast.model.policy import AlertPolicy
-from sepsiscast.schema.variables import LAST_HOUR, NAMES
+from sepsiscast.schema.variables import CHALLENGE, LAST_HOUR, Variable
 from sepsiscast.utility import Utility
-from sepsiscast.writing.files import check_replaceable, head, write_whole
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 LARGEST_UNPACKED = 1 << 26
 _FORMAT = "sepsiscast-model"
 _MANIFEST = "sepsiscast.json"
@@ -30,22 +29,19 @@ _STAYS = "stays.bin"
 
 def is_model_file(path: Path) -> bool:
     """True for a damaged model as well, which may be replaced: the manifest's name opens the file."""
-    start = head(path)
-    return start.startswith(b"PK") and _MANIFEST.encode() in start[:64]
+    with open(path, "rb") as file:
+        start = file.read(64)
+    return start.startswith(b"PK") and _MANIFEST.encode() in start
 
 
-def check_model_path(path: Path) -> None:
-    check_replaceable(path, "a sepsiscast model", is_model_file)
-
-
-def save_model(model: Model, path: str | os.PathLike[str]) -> None:
-    """Write a model as one file, atomically, and only over another model. Equal models give equal bytes."""
-    check_model_path(Path(path))
+def pack_model(model: Model) -> bytes:
+    """Equal models give equal bytes."""
     manifest = {
         "format": _FORMAT,
         "format_version": FORMAT_VERSION,
         "name": model.name,
-        "threshold": model.threshold,
+        "recipe": model.recipe,
+        "policy": asdict(model.policy),
         "calibration": asdict(model.calibration),
         "utility": asdict(model.utility),
         "provenance": model.provenance,
@@ -53,8 +49,9 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
             {"weight": weight, "sha256": _digest(text)}
             for text, weight in zip(model.boosters, model.weights, strict=True)
         ],
-        "means": dict(zip(NAMES, model.means.tolist(), strict=True)),
-        "features": asdict(model.features),
+        "own_variables": [_facts(variable) for variable in model.schema.variables[len(CHALLENGE) :]],
+        "stand_ins": dict(zip(model.schema.names, model.means.tolist(), strict=True)),
+        "window": model.features.window,
         "feature_names": model.features.names,
     }
     members = {
@@ -66,7 +63,12 @@ def save_model(model: Model, path: str | os.PathLike[str]) -> None:
     with zipfile.ZipFile(packed, "w") as archive:
         for name, content in members.items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-    write_whole(Path(path), packed.getvalue())
+    return packed.getvalue()
+
+
+def _facts(variable: Variable) -> dict[str, Any]:
+    limits = {"low": variable.low, "high": variable.high}
+    return {"name": variable.name, "unit": variable.unit} | {key: at for key, at in limits.items() if math.isfinite(at)}
 
 
 def read_model(path: Path) -> Model:
@@ -115,11 +117,21 @@ def _unpack(archive: zipfile.ZipFile) -> Model:
     boosters = tuple(read(f"booster-{index}.txt").decode() for index in range(len(manifest["boosters"])))
     if list(map(_digest, boosters)) != [booster["sha256"] for booster in manifest["boosters"]]:
         raise ValueError("its trees were altered")
+    if manifest["format_version"] == 1:
+        manifest = _from_format_1(manifest)
     model = _from_manifest(manifest, boosters, read(_STAYS))
-    if manifest["feature_names"] != model.features.names:
-        raise SepsiscastError("it uses features that this release does not compute")
     _ = model.forest
     return model
+
+
+def _from_format_1(manifest: dict[str, Any]) -> dict[str, Any]:
+    return manifest | {
+        "recipe": manifest["provenance"]["recipe"]["name"],
+        "policy": {"threshold": manifest["threshold"]},
+        "own_variables": [],
+        "stand_ins": manifest["means"],
+        "window": manifest["features"]["window"],
+    }
 
 
 def _from_manifest(manifest: dict[str, Any], boosters: tuple[str, ...], trained_on: bytes) -> Model:
@@ -129,20 +141,26 @@ def _from_manifest(manifest: dict[str, Any], boosters: tuple[str, ...], trained_
     hours = calibration.hours
     if len(hours) != len(calibration.terms) or list(hours) != sorted(hours) or not 0 <= hours[-1] <= LAST_HOUR:
         raise ValueError("its stay-length term is malformed")
-    if calibration.slope <= 0 or not 0 < manifest["threshold"] < 1 or not boosters:
-        raise ValueError("its calibration, threshold or ensemble is out of range")
+    if calibration.slope <= 0 or not boosters:
+        raise ValueError("its calibration or ensemble is out of range")
+    schema = CHALLENGE.plus(_own_variable(**facts) for facts in manifest["own_variables"])
     return Model(
         name=str(manifest["name"]),
-        features=FeatureSet(**manifest["features"]),
-        means=np.array(_finite([manifest["means"][name] for name in NAMES])),
+        recipe=str(manifest["recipe"]),
+        features=FeatureSet(tuple(manifest["feature_names"]), manifest["window"], schema),
+        means=np.array(_finite([manifest["stand_ins"][name] for name in schema.names])),
         boosters=boosters,
         weights=_finite([booster["weight"] for booster in manifest["boosters"]]),
         calibration=calibration,
-        policy=AlertPolicy(manifest["threshold"]),
+        policy=AlertPolicy(**manifest["policy"]),
         utility=Utility(**manifest["utility"]),
         provenance=dict(manifest["provenance"]),
         trained_on=np.frombuffer(trained_on, "<u8"),
     )
+
+
+def _own_variable(name: str, unit: str, low: float = -math.inf, high: float = math.inf) -> Variable:
+    return Variable(str(name), str(unit), float(low), float(high), "")
 
 
 def _finite(numbers: list[Any]) -> tuple[Any, ...]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sepsiscast.featurising import FeatureSet
+from sepsiscast.featurising.featureset import FeatureSet
 from sepsiscast.model.model import Model
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.workers import Workers
@@ -16,11 +16,11 @@ _ROWS_A_TASK = 1 << 15
 
 def feature_blocks(features: FeatureSet, means: np.ndarray, cohort: Cohort) -> Iterator[np.ndarray]:
     """Every hour's features, a few hundred rows at a time."""
-    state = features.new_state()
+    state, values = features.new_state(), cohort.values_for(features.schema)
     step = max(_BLOCK_VALUES // features.size, 16)
     for first in range(0, len(cohort.values), step):
         rows = slice(first, first + step)
-        yield features.extract(means, state, cohort.values[rows], cohort.starts[rows])
+        yield features.extract(means, state, values[rows], cohort.starts[rows])
 
 
 def tree_scores(model: Model, cohort: Cohort) -> np.ndarray:

@@ -110,7 +110,7 @@ def _choose(base: Model, cohort: Cohort, seed: int, workers: Workers) -> tuple[S
 
 
 def _recipe_for(base: Model) -> Recipe:
-    recipe = RECIPES.get(base.name.partition("-")[0], ROBUST)
+    recipe = RECIPES.get(base.recipe, ROBUST)
     return replace(
         recipe,
         features=base.features,

@@ -99,7 +99,11 @@ class Trainer:
             params=common,
         )
         boosters = tuple(_trees_only(lightgbm.train(common | settings, data)) for settings in recipe.boosters)
-        model = start.shrunk() if start else Model(recipe.name, recipe.features, means, (), (), utility=recipe.utility)
+        model = (
+            start.shrunk()
+            if start
+            else Model(recipe.name, recipe.name, recipe.features, means, (), (), utility=recipe.utility)
+        )
         return replace(
             model,
             boosters=model.boosters + boosters,

@@ -2,7 +2,6 @@
 
 import collections
 import hashlib
-from dataclasses import asdict
 from importlib import metadata
 from typing import Any
 
@@ -18,7 +17,7 @@ from sepsiscast.version import __version__
 
 def provenance(recipe: Recipe, seed: int, cohort: Cohort, judged: HeldOut) -> dict[str, Any]:
     return {
-        "recipe": asdict(recipe),
+        "recipe": {"name": recipe.name},
         "seed": seed,
         "versions": versions(),
         "data": describe_data(cohort),

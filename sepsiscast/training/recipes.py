@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.featurising import FeatureSet
+from sepsiscast.featurising.featureset import FeatureSet
 from sepsiscast.utility import Utility
 
 
@@ -52,14 +52,14 @@ _RANDOM_TREES = {
 
 PAPER = Recipe(
     "paper",
-    FeatureSet(window=20),
+    FeatureSet.where(window=20),
     ({"num_iterations": 100, "max_depth": 7, "learning_rate": 0.1, "lambda_l1": 40, "lambda_l2": 50},),
     keep_one_in=10,
 )
-LEADERBOARD = Recipe("leaderboard", FeatureSet(), (_RANDOM_TREES, _GREEDY_TREES), keep_one_in=8, correction=0.0)
+LEADERBOARD = Recipe("leaderboard", FeatureSet.where(), (_RANDOM_TREES, _GREEDY_TREES), keep_one_in=8, correction=0.0)
 ROBUST = Recipe(
     "robust",
-    FeatureSet(),
+    FeatureSet.where(),
     (_RANDOM_TREES,),
     keep_one_in=8,
     without=("clock", "history"),
@@ -82,7 +82,7 @@ def choose_recipe(
         raise SepsiscastError("keep_one_in must be 1 or more.")
     return replace(
         recipe,
-        features=recipe.features if window is None else FeatureSet(window),
+        features=recipe.features if window is None else FeatureSet.where(window=window),
         utility=utility or recipe.utility,
         keep_one_in=keep_one_in or recipe.keep_one_in,
     )

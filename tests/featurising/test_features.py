@@ -4,13 +4,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from examples.synthetic import make_stay
-from sepsiscast.featurising import FeatureSet
+from sepsiscast.featurising.featureset import FeatureSet
 from sepsiscast.schema.variables import CLOCK
 from tests.helpers import blank_stay
 
 MEANS = np.arange(1.0, 41)
 NAN = np.nan
-feature_sets = st.sampled_from([FeatureSet(), FeatureSet(window=20), FeatureSet(window=1)])
+feature_sets = st.sampled_from([FeatureSet.where(), FeatureSet.where(window=20), FeatureSet.where(window=1)])
 
 
 def extract(features, stay):
@@ -19,18 +19,18 @@ def extract(features, stay):
 
 
 def last_hour(stay):
-    return dict(zip(FeatureSet().names, extract(FeatureSet(), stay)[-1].tolist(), strict=True))
+    return dict(zip(FeatureSet.where().names, extract(FeatureSet.where(), stay)[-1].tolist(), strict=True))
 
 
 def test_the_window_is_the_papers_imputation_and_padding():
-    window = extract(FeatureSet(window=20), blank_stay(4, HR=[NAN, 80.5, NAN, NAN]))[-1].reshape(20, 2, 40)
+    window = extract(FeatureSet.where(window=20), blank_stay(4, HR=[NAN, 80.5, NAN, NAN]))[-1].reshape(20, 2, 40)
     assert not window[:16].any()
     assert window[16:, 0, 0].tolist() == [MEANS[0], 80.5, 80.5, 80.5]
     assert window[16:, 1, 0].tolist() == [1, 0, 1, 2]
 
 
 def test_the_window_slides():
-    window = extract(FeatureSet(window=3), blank_stay(8, HR=np.arange(61, 69)))[-1].reshape(3, 2, 40)
+    window = extract(FeatureSet.where(window=3), blank_stay(8, HR=np.arange(61, 69)))[-1].reshape(3, 2, 40)
     assert window[:, 0, 0].tolist() == [66, 67, 68]
 
 
@@ -50,10 +50,10 @@ def test_a_rise_in_sofa_counts_from_the_days_lowest():
 
 
 def test_names_are_distinct_and_state_is_small():
-    for features in (FeatureSet(), FeatureSet(window=20)):
+    for features in (FeatureSet.where(), FeatureSet.where(window=20)):
         assert len(set(features.names)) == features.size
         assert features.new_state().nbytes < 20_000
-    assert FeatureSet(window=20).size == 1600
+    assert FeatureSet.where(window=20).size == 1600
 
 
 @given(feature_sets, st.integers(0, 99), st.integers(1, 40))

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 import sepsiscast
 from get_sepsis_score import get_sepsis_score
 from sepsiscast import SepsiscastError
-from sepsiscast.featurising import FeatureSet
+from sepsiscast.featurising.featureset import FeatureSet
 from tests.conftest import ROOT, contents, process
 
 # Does what the organisers' driver is documented to do.

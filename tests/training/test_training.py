@@ -5,7 +5,7 @@ import pytest
 
 import sepsiscast
 from examples.synthetic import make_stays, write_folder
-from sepsiscast.featurising import FeatureSet
+from sepsiscast.featurising.featureset import FeatureSet
 from sepsiscast.scoring.batch import score_cohort
 from sepsiscast.training import fitting
 from sepsiscast.training.crossval import cross_validate, cross_validate_by_site
@@ -15,7 +15,7 @@ from sepsiscast.training.train import train_model
 from sepsiscast.utility import normalised_utility
 from tests.helpers import cohort_of, frame_of, quick_trainer
 
-SHORT = {"features": FeatureSet(window=2)}
+SHORT = {"features": FeatureSet.where(window=2)}
 
 
 @pytest.fixture(scope="module")
