@@ -1,184 +1,200 @@
-"""LightGBM's trees as flat arrays, and the one compiled walk that scores a batch or a single hour."""
+"""The compiled walk that finds each row's leaf in each tree, and adds the leaves up.
 
-import collections
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+Many rows go through a tree together, as bytes, so that one instruction moves dozens of them. That tries every
+split, which a few rows would not repay, so those follow only their own path. Both reach the same leaves, and one
+sum adds them, so a row's score never depends on its company.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from sepsiscast.compiled import compiled, kernel
 from sepsiscast.errors import SepsiscastError
+from sepsiscast.model.trees import Trees, read_trees
 
-_LANES = 32  # Trees that descend side by side, so that the processor overlaps their memory reads.
-_ROWS_TOGETHER = 16
-_CATEGORICAL, _DEFAULT_LEFT = 1, 2
-_MISSING_AS_ZERO, _MISSING_AS_NAN = 0, 2
-_LIGHTGBM_ZERO = float(np.float32(1e-35))  # It reads anything this small as 0.
-_DEEPEST = 256
-_MAGNITUDE, _INFINITY = 0x7FFFFFFF, 0x7F800000  # Of a float32's bits. NaN lies between the two.
-_EMPTY_TREE = collections.defaultdict(str, num_leaves="1", leaf_value="0")
+ROWS_TOGETHER = 1024  # A multiple of this is the quickest number of rows to score in one call.
+_FEW_ROWS = 48
+_GROUP = 16  # Trees whose leaves are found before they are added.
+_LAST_BIN = 255
+_EDGES_TOGETHER = 4
+
+# The columns of `Forest`'s tables.
+_FEATURE, _THRESHOLD, _LEFT, _RIGHT = range(4)  # nodes
+_SCALE, _BIN, _FROM, _TO = range(4)  # moves
+_ROOT, _DEPTH, _FIRST_LEAF = range(3)  # trees
+_SOURCE, _FIRST_EDGE = range(2)  # scales
+_Move = tuple[np.uint32, np.uint8, np.uint8, np.uint8]
 
 
 class Forest(NamedTuple):
-    """A tree's nodes lie breadth first, each right child just after its left. A leaf is its own left child.
+    """Tables of unsigned integers, in which a feature is held as twice its number, plus 1 where NaN goes right.
 
-    A node is one integer, so that a step is one read: its threshold's `_rank`, its left child's place within its
-    group of trees, and its input. An input is a feature, and what stands in when that is NaN.
+    A *scale* is a feature with up to 255 rising thresholds, its *edges*. A value's *bin* counts the edges below it.
+    A *move* is a split for many rows. Each row starts at its tree's leftmost leaf, and those at the leftmost leaf
+    under the split move to the leftmost leaf under its right child, if their bin is above the split's.
     """
 
-    input_features: np.ndarray
-    input_fills: np.ndarray
-    nodes: np.ndarray
-    values: np.ndarray
-    roots: np.ndarray  # (groups, lanes) places in `nodes`
-    depths: np.ndarray  # (groups,)
+    trees: np.ndarray  # (trees + 1, 3); the last row only closes the one before.
+    nodes: np.ndarray  # (splits + leaves, 4); a leaf is its own child, and a threshold is a float32's bits.
+    moves: np.ndarray  # (leaves, 4); a tree's first one only names its leftmost leaf, and each other is a split.
+    scales: np.ndarray  # (scales + 1, 2)
+    edges: np.ndarray
+    values: np.ndarray  # (leaves,)
 
     def predict(self, features: np.ndarray) -> np.ndarray:
         """The sum of the trees' raw scores for float32 features of shape (rows, features)."""
-        return _walk(features.view(np.int32), *self)
-
-
-@kernel
-def _rank(bits: Any) -> Any:
-    """A float32's bits as an integer that sorts as the float does, in the upper half of 64 bits."""
-    return ((bits & _MAGNITUDE) * (1 - 2 * (bits < 0))) << 32
+        return _walk(features, *self)
 
 
 @compiled
 def _walk(
-    bits: np.ndarray,
-    input_features: np.ndarray,
-    input_fills: np.ndarray,
+    features: np.ndarray,
+    trees: np.ndarray,
     nodes: np.ndarray,
+    moves: np.ndarray,
+    scales: np.ndarray,
+    edges: np.ndarray,
     values: np.ndarray,
-    roots: np.ndarray,
-    depths: np.ndarray,
 ) -> np.ndarray:
-    scores = np.empty(len(bits))
-    gathered = np.empty((min(len(bits), _ROWS_TOGETHER), len(input_features)), np.int64)
-    lanes = np.empty(_LANES, np.int64)
-    for first in range(0, len(bits), _ROWS_TOGETHER):
-        count = min(_ROWS_TOGETHER, len(bits) - first)
-        for row in range(count):
-            scores[first + row] = 0
-            for index in range(len(input_features)):
-                value = np.int64(bits[first + row, input_features[index]])
-                gathered[row, index] = input_fills[index] if value & _MAGNITUDE > _INFINITY else _rank(value)
-        for group in range(len(roots)):
-            own_nodes, own_values = nodes[roots[group, 0] :], values[roots[group, 0] :]
-            for row in range(count):
-                for lane in range(_LANES):
-                    lanes[lane] = nodes[roots[group, lane]]
-                for _ in range(depths[group]):
-                    for lane in range(_LANES):
-                        node = lanes[lane]
-                        goes_right = gathered[row, np.uint16(node)] > node
-                        lanes[lane] = own_nodes[np.uint32(np.uint16(node >> 16) + goes_right)]
-                total = 0.0
-                for lane in range(_LANES):
-                    total += own_values[np.uint16(lanes[lane] >> 16)]
-                scores[first + row] += total
+    scores = np.zeros(len(features))
+    bins = np.empty(((len(scales) - 1) * (len(features) > _FEW_ROWS), ROWS_TOGETHER), np.uint8)
+    leaves = np.empty((_GROUP, ROWS_TOGETHER), np.uint8)
+    at = np.empty(_GROUP, np.uint32)
+    for first in range(0, len(features), ROWS_TOGETHER):
+        rows, sums = features[first : first + ROWS_TOGETHER], scores[first : first + ROWS_TOGETHER]
+        if len(rows) > _FEW_ROWS:
+            _find_bins(rows, scales, edges, bins)
+        for start in range(0, len(trees) - 1, _GROUP):
+            group = trees[start : start + _GROUP + 1]
+            if len(rows) > _FEW_ROWS:
+                _move_together(bins, group, moves, leaves)
+            else:
+                _descend(rows, group, nodes, len(nodes) - len(values), at, leaves)
+            _add(leaves, group, values, sums)
     return scores
+
+
+@kernel
+def _find_bins(rows: np.ndarray, scales: np.ndarray, edges: np.ndarray, bins: np.ndarray) -> None:
+    column, counts = np.empty(len(rows), np.float32), np.empty(len(rows), np.int32)
+    for scale in range(len(bins)):
+        feature, bin_of_nan = np.uint64(scales[scale, _SOURCE] >> 1), (scales[scale, _SOURCE] & 1) * _LAST_BIN
+        for row in range(len(rows)):
+            column[row] = rows[row, feature]
+        for row in range(len(rows)):
+            counts[row] = bin_of_nan * np.isnan(column[row])
+        for edge in range(scales[scale, _FIRST_EDGE], scales[scale + 1, _FIRST_EDGE], _EDGES_TOGETHER):
+            a, b, c, d = edges[edge], edges[edge + 1], edges[edge + 2], edges[edge + 3]
+            for row in range(len(rows)):
+                value = column[row]
+                counts[row] += (value > a) + (value > b) + (value > c) + (value > d)
+        for row in range(len(rows)):
+            bins[scale, row] = counts[row]
+
+
+@kernel
+def _move_together(bins: np.ndarray, group: np.ndarray, moves: np.ndarray, leaves: np.ndarray) -> None:
+    """Rows past the end of a short block move too, and are never read."""
+    for tree in range(_GROUP):
+        first, last = np.int64(group[tree, _FIRST_LEAF]), group[tree + 1, _FIRST_LEAF] - 1
+        leaves[tree] = moves[first, _TO]
+        for move in range(first + 1, last + 1, 3):  # A move that is made twice changes nothing the second time.
+            a, b, c = _move(moves, move), _move(moves, min(move + 1, last)), _move(moves, min(move + 2, last))
+            for row in range(ROWS_TOGETHER):
+                leaves[tree, row] = _moved(_moved(_moved(leaves[tree, row], a, bins, row), b, bins, row), c, bins, row)
+
+
+@kernel
+def _move(moves: np.ndarray, move: int) -> _Move:
+    return moves[move, _SCALE], np.uint8(moves[move, _BIN]), np.uint8(moves[move, _FROM]), np.uint8(moves[move, _TO])
+
+
+@kernel
+def _moved(leaf: np.uint8, move: _Move, bins: np.ndarray, row: int) -> np.uint8:
+    return move[_TO] if (leaf == move[_FROM]) & (bins[move[_SCALE], row] > move[_BIN]) else leaf
+
+
+@kernel
+def _descend(
+    rows: np.ndarray, group: np.ndarray, nodes: np.ndarray, split_count: int, at: np.ndarray, leaves: np.ndarray
+) -> None:
+    """The group's trees go down level by level, so that the processor overlaps their memory reads."""
+    for row in range(len(rows)):
+        for tree in range(_GROUP):
+            at[tree] = group[tree, _ROOT]
+        for _ in range(group[0, _DEPTH]):
+            for tree in range(_GROUP):
+                node = at[tree]
+                feature, threshold = nodes[node, _FEATURE], np.uint32(nodes[node, _THRESHOLD]).view(np.float32)
+                value = rows[row, np.uint32(feature >> 1)]
+                goes_right = (value > threshold) | (np.isnan(value) & feature)
+                at[tree] = nodes[node, np.uint32(_LEFT + goes_right)]
+        for tree in range(_GROUP):
+            leaves[tree, row] = at[tree] - split_count - group[tree, _FIRST_LEAF]
+
+
+@kernel
+def _add(leaves: np.ndarray, group: np.ndarray, values: np.ndarray, sums: np.ndarray) -> None:
+    for tree in range(0, _GROUP, 4):
+        a, b = values[group[tree, _FIRST_LEAF] :], values[group[tree + 1, _FIRST_LEAF] :]
+        c, d = values[group[tree + 2, _FIRST_LEAF] :], values[group[tree + 3, _FIRST_LEAF] :]
+        for row in range(len(sums)):
+            pair = a[leaves[tree, row]] + b[leaves[tree + 1, row]]
+            sums[row] += pair + (c[leaves[tree + 2, row]] + d[leaves[tree + 3, row]])
 
 
 def parse_forest(boosters: Sequence[str], weights: Sequence[float], feature_count: int) -> Forest:
     """From LightGBM's text models, whose raw scores are summed with these weights."""
     try:
-        trees = [tree for text in boosters for tree in _trees(text, feature_count)]
-        tree_weights = np.repeat(weights, [text.count("\nTree=") for text in boosters])
-        spare = -len(trees) % _LANES
-        return _flatten(trees + [_EMPTY_TREE] * spare, np.append(tree_weights, [0] * spare), feature_count)
-    except (KeyError, ValueError, IndexError, OverflowError) as error:
+        return _lay_out(read_trees(boosters, weights, feature_count, _GROUP))
+    except (LookupError, ValueError, OverflowError) as error:
         raise SepsiscastError(f"its trees cannot be walked: {error}") from error
 
 
-def _trees(text: str, feature_count: int) -> Iterator[dict[str, str]]:
-    blocks = text[: text.index("\nend of trees")].split("\nTree=")
-    header, *trees = (dict(line.partition("=")[::2] for line in block.split("\n")) for block in blocks)
-    if header["num_tree_per_iteration"] != "1" or "average_output" in header:
-        raise ValueError("multiclass models and random forests are not supported")
-    if int(header["max_feature_idx"]) != feature_count - 1:
-        raise ValueError("they were fitted on other features")
-    if any(tree.get("is_linear", "0") != "0" for tree in trees):
-        raise ValueError("linear trees are not supported")
-    return iter(trees)
+def _lay_out(trees: Trees) -> Forest:
+    sources, split_count = trees.features * 2 + trees.nan_goes_right, len(trees.features)
+    leaves = np.arange(split_count, split_count + len(trees.values))
+    nodes = _table(sources, trees.thresholds.view(np.uint32), *trees.children.T)
+    nodes = np.concatenate([nodes, _table(0, 0, leaves, leaves)])
+
+    leftmost = nodes[:, _LEFT]
+    while (leftmost < split_count).any():
+        leftmost = leftmost[leftmost]
+    first_leaves = np.append(0, np.cumsum(trees.leaf_counts))
+    leftmost = (leaves - split_count - np.repeat(first_leaves[:-1], trees.leaf_counts))[leftmost - split_count]
+    scales, edges, scale_of_split, bin_of_split = _scales(sources, trees.thresholds)
+    moves = _table(scale_of_split, bin_of_split, *leftmost[trees.children].T)
+    first_splits = first_leaves[:-1] - np.arange(len(trees.roots))
+    moves = np.insert(moves, first_splits, _table(0, 0, 0, leftmost[trees.roots]), axis=0)
+
+    depths = _depths(trees).reshape(-1, _GROUP).max(axis=1).repeat(_GROUP)
+    table = _table(np.append(trees.roots, 0), np.append(depths, 0), first_leaves)
+    return Forest(table, nodes, moves, scales, edges, trees.values)
 
 
-def _flatten(trees: list[dict[str, str]], tree_weights: np.ndarray, feature_count: int) -> Forest:
-    leaf_counts = np.array([int(tree["num_leaves"]) for tree in trees], dtype=int)
-    split_counts = leaf_counts - 1
-
-    def column(key: str, dtype: type, counts: np.ndarray = split_counts) -> np.ndarray:
-        cells = [tree[key].split() for tree in trees]
-        if list(map(len, cells)) != counts.tolist():
-            raise ValueError(f"{key} has the wrong length")
-        return np.array([cell for row in cells for cell in row], dtype=dtype)
-
-    leaf_values = column("leaf_value", float, leaf_counts) * np.repeat(tree_weights, leaf_counts)
-    features = column("split_feature", int)
-    thresholds, nan_goes_left = _decisions(column("threshold", float), column("decision_type", int))
-    if not np.isfinite(leaf_values).all() or ((features < 0) | (features >= feature_count)).any():
-        raise ValueError("a leaf or a split is out of range")
-
-    # Number all splits, then all leaves. LightGBM writes leaf k of a tree as ~k.
-    first_split = np.cumsum(split_counts) - split_counts
-    first_leaf = np.cumsum(leaf_counts) - leaf_counts + len(features)
-    tree_of_split = np.repeat(np.arange(len(trees)), split_counts)[:, None]
-    children = np.stack([column("left_child", int), column("right_child", int)], axis=1)
-    if ((children >= split_counts[tree_of_split]) | (~children >= leaf_counts[tree_of_split])).any():
-        raise ValueError("a child is out of range")
-    children = np.where(children < 0, first_leaf[tree_of_split] + ~children, first_split[tree_of_split] + children)
-    roots = np.where(split_counts > 0, first_split, first_leaf)
-    order, tree_depths = _breadth_first(roots, children, len(features) + len(leaf_values))
-
-    place, leaves = np.argsort(order), np.zeros(len(leaf_values), dtype=int)
-    keys, inputs = np.unique(np.append(features * 2 + nan_goes_left, leaves)[order], return_inverse=True)
-    root_places = place[roots].reshape(-1, _LANES).astype(np.uint32)
-    group_starts = np.repeat(root_places[:, 0], np.diff(root_places[:, 0], append=len(order)))
-    lefts = np.append(place[children[:, 0]], place[len(features) :])[order] - group_starts
-    if max(lefts.max() + 1, len(keys)) >= 1 << 16:
-        raise ValueError("trees of over 1,000 leaves are not supported")
-    ranks = np.append(_rank(_round_down(thresholds).view(np.int32).astype(np.int64)), leaves + _rank(_MAGNITUDE))
-    return Forest(
-        input_features=(keys // 2).astype(np.uint32),
-        input_fills=np.where(keys % 2, -1, 1) * _rank(_MAGNITUDE),  # Beyond any threshold.
-        nodes=ranks[order] | lefts << 16 | inputs,
-        values=np.append(np.zeros(len(features)), leaf_values)[order],
-        roots=root_places,
-        depths=tree_depths.reshape(-1, _LANES).max(axis=1),
-    )
+def _scales(sources: np.ndarray, thresholds: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """The scales and their edges, and each split's scale and bin."""
+    levels, level_of_split = np.unique(thresholds, return_inverse=True)
+    keys, edge_of_split = np.unique(sources * len(levels) + level_of_split, return_inverse=True)
+    source_of_edge, level_of_edge = np.divmod(keys, max(len(levels), 1))
+    bins = (np.arange(len(keys)) - np.searchsorted(source_of_edge, source_of_edge)) % _LAST_BIN
+    scale_of_edge = np.cumsum(bins == 0) - 1
+    firsts = np.append(0, np.cumsum(-(-np.bincount(scale_of_edge) // _EDGES_TOGETHER) * _EDGES_TOGETHER))
+    edges = np.full(firsts[-1], np.inf, np.float32)  # No value is above those that only fill a scale out.
+    edges[firsts[scale_of_edge] + bins] = levels[level_of_edge]
+    scales = _table(np.append(source_of_edge[bins == 0], 0), firsts)
+    return scales, edges, scale_of_edge[edge_of_split], bins[edge_of_split]
 
 
-def _round_down(thresholds: np.ndarray) -> np.ndarray:
-    """The greatest float32 that is not above each threshold, which splits float32 features just as it does."""
-    with np.errstate(over="ignore"):
-        nearest = thresholds.astype(np.float32)
-        return np.where(nearest > thresholds, np.nextafter(nearest, np.float32(-np.inf)), nearest)
+def _depths(trees: Trees) -> np.ndarray:
+    depths, level, owners = np.zeros(len(trees.roots), int), trees.roots, np.arange(len(trees.roots))
+    while (is_split := level < len(trees.children)).any():
+        level, owners = trees.children[level[is_split]].ravel(), owners[is_split].repeat(2)
+        depths[owners] += 1
+    return depths
 
 
-def _decisions(thresholds: np.ndarray, kinds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Thresholds for a plain `<=`, and whether NaN goes left."""
-    missing = kinds >> 2
-    if (kinds & _CATEGORICAL).any() or not np.isin(missing, (_MISSING_AS_ZERO, _MISSING_AS_NAN)).all():
-        raise ValueError("categorical splits and zero_as_missing are not supported")
-    if np.isnan(thresholds).any():
-        raise ValueError("a threshold is not a number")
-    nan_goes_left = np.where(missing == _MISSING_AS_NAN, kinds & _DEFAULT_LEFT > 0, thresholds >= 0)
-    beside_zero = np.where(thresholds < 0, np.nextafter(-_LIGHTGBM_ZERO, -np.inf), _LIGHTGBM_ZERO)
-    return np.where(np.abs(thresholds) <= _LIGHTGBM_ZERO, beside_zero, thresholds), nan_goes_left
-
-
-def _breadth_first(roots: np.ndarray, children: np.ndarray, node_count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Every node, tree by tree and level by level, and each tree's depth."""
-    if not np.array_equal(np.sort(np.append(roots, children)), np.arange(node_count)):
-        raise ValueError("a node has no parent, or two")
-    levels, owners = [roots], [np.arange(len(roots))]
-    depths = np.zeros(len(roots), dtype=int)
-    while (splits := levels[-1] < len(children)).any() and len(levels) <= _DEEPEST:
-        levels.append(children[levels[-1][splits]].ravel())
-        owners.append(np.repeat(owners[-1][splits], 2))
-        depths[owners[-1]] += 1
-    order = np.concatenate(levels)[np.argsort(np.concatenate(owners), kind="stable")]
-    if len(order) != node_count:
-        raise ValueError(f"a tree has a cycle, or is deeper than {_DEEPEST}")
-    return order, depths
+def _table(*columns: np.ndarray | int) -> np.ndarray:
+    return np.stack(np.broadcast_arrays(*columns), axis=1).astype(np.uint32, order="C")
