@@ -1,10 +1,10 @@
 """The paper's five figures for `paper`, and the model card's numbers, all out of fold."""
 
 from benchmarks.common import IMAGES, Bench, print_table
+from sepsiscast.drawing import to_png
 from sepsiscast.evaluation.intervals import Estimate
 from sepsiscast.reporting.figures import draw_figures
 from sepsiscast.reporting.numbers import Subject, report_numbers
-from sepsiscast.reporting.style import to_png
 from sepsiscast.training.crossval import judge_folds
 from sepsiscast.training.recipes import RECIPES
 

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from benchmarks.common import IMAGES, Bench, print_table, stretched_rates
+from sepsiscast.drawing import BLUE, GREY, ORANGE, legend_above, new_axes, to_png
 from sepsiscast.evaluation.stress import long_stay_utility
-from sepsiscast.reporting.style import BLUE, GREY, ORANGE, legend_above, new_axes, to_png
 from sepsiscast.training.crossval import judge_folds
 from sepsiscast.training.recipes import LEADERBOARD, ROBUST
 from sepsiscast.utility import normalised_utility

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from sepsiscast.cli import options as shared
 from sepsiscast.cli.options import mapping_of, model_of
-from sepsiscast.explaining.drivers import explain_stay
+from sepsiscast.explaining.explanation import explain_stay
 from sepsiscast.loading.cohorts import load_patient
 
 EXAMPLES = """

@@ -4,19 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from sepsiscast.explaining.drivers import explain_stay
+from sepsiscast.explaining.drivers import GROUPS, drivers_of
 from sepsiscast.model.model import Model
-from sepsiscast.records.cohort import Cohort
 
 _MOST = 5
 
 
 def reasons_for(model: Model, rows: np.ndarray) -> list[dict[str, Any]]:
-    """What raises the risk of the last of one stay's rows most. `rows` has the columns of the model's schema."""
-    name = np.array([""], dtype=object)
-    stay = Cohort(rows, np.array([0, len(rows)]), name, name, np.array([np.nan]), schema=model.schema)
-    raising = [driver for driver in explain_stay(model, stay, int(stay.hours[-1])).drivers if driver.contribution > 0]
-    return [
-        {"group": each.kind, "variable": each.variable, "text": each.text, "contribution": round(each.contribution, 3)}
-        for each in raising[:_MOST]
-    ]
+    """The drivers that most raise the risk of the last of a stay's rows, by group, as JSON holds them."""
+    raising = [driver for driver in drivers_of(model, rows)[1] if driver.contribution > 0][:_MOST]
+    raising.sort(key=lambda driver: list(GROUPS).index(driver.group))
+    return [driver._replace(contribution=round(driver.contribution, 3))._asdict() for driver in raising]

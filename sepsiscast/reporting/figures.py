@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from sepsiscast.reporting.style import BLUE, GREEN, GREY, ORANGE, legend_above, new_axes
+from sepsiscast.drawing import BLUE, GREEN, GREY, ORANGE, legend_above, new_axes
 
 _FALSE_POSITIVES = "False-positive rate (share of non-septic patients)"
 

@@ -44,8 +44,8 @@ def write_held_out_report(
 def _render(numbers: dict[str, Any]) -> str:
     import jinja2
 
+    from sepsiscast.drawing import to_svg
     from sepsiscast.reporting.figures import draw_figures
-    from sepsiscast.reporting.style import to_svg
 
     environment = jinja2.Environment(
         autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.ChainableUndefined

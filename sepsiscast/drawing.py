@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 BLUE, ORANGE, GREEN, GREY = "#0072B2", "#D55E00", "#009E73", "#555555"
+PINK, AMBER, SKY = "#CC79A7", "#E69F00", "#56B4E9"
 MAKER = "sepsiscast"
 
 
@@ -23,9 +24,15 @@ def new_axes(x: str, y: str) -> tuple[Figure, Axes]:
     return figure, dress(figure.subplots(), x, y)
 
 
-def legend_above(figure: Figure) -> Figure:
-    """Outside the axes, where it cannot cover the data."""
-    figure.legend(loc="outside upper center", ncols=2, frameon=False)
+def literal(text: str) -> str:
+    """A user's text as a label. Matplotlib would read "$" as mathematics, and hide a label that opens with "_"."""
+    return text.replace("$", r"\$").lstrip("_")
+
+
+def legend_above(figure: Figure, columns: int = 2) -> Figure:
+    """Outside the axes, where it cannot cover the data. Each label stands once."""
+    marks = {label: mark for axes in figure.axes for mark, label in zip(*axes.get_legend_handles_labels(), strict=True)}
+    figure.legend(marks.values(), marks.keys(), loc="outside upper center", ncols=columns, frameon=False)
     return figure
 
 

@@ -1,0 +1,103 @@
+import json
+from dataclasses import replace
+
+import lightgbm
+import numpy as np
+import pytest
+
+import sepsiscast
+from sepsiscast.explaining.drivers import GROUPS, drivers_of
+from sepsiscast.explaining.plot import draw_stay
+from sepsiscast.explaining.reasons import reasons_for
+from sepsiscast.model.policy import AlertPolicy
+from tests.helpers import blank_stay, cohort_of
+
+FEVERISH = blank_stay(70, HR=[80] * 60 + [128] * 10, Resp=28, Temp=[37] * 68 + [38.9, np.nan], FiO2=0.6, Age=70)
+CHARTED = {"HR", "Resp", "Temp", "FiO2"}
+
+
+@pytest.mark.parametrize("hour", [1, 12, 70])
+def test_contributions_add_up_to_the_score(hour, each_model):
+    explanation = sepsiscast.explain(FEVERISH, each_model, hour=hour)
+    log_odds = explanation.baseline + sum(driver.contribution for driver in explanation.drivers)
+    assert 1 / (1 + np.exp(-log_odds)) == pytest.approx(explanation.risk, rel=1e-9)
+    assert explanation.risk == sepsiscast.predict(FEVERISH, each_model).probability[hour - 1]
+
+
+def test_a_variable_gets_lightgbms_contributions_of_its_own_features():
+    model = sepsiscast.load_model("paper")  # Each of its features comes from one variable.
+    features = model.features.advance(model.means, model.features.new_state(), FEVERISH[:, :-1].copy())
+    shares = sum(
+        weight * lightgbm.Booster(model_str=text).predict(features, pred_contrib=True)[0]
+        for text, weight in zip(model.boosters, model.weights, strict=True)
+    )
+    found = {driver[:2]: driver.contribution for driver in sepsiscast.explain(FEVERISH, model, hour=70).drivers}
+    for prefix, group in (("Temp_value", "patient"), ("Temp_missing", "watching")):
+        own = [index for index, name in enumerate(model.features.names) if name.startswith(prefix)]
+        assert found["Temp", group] == pytest.approx(model.calibration.slope * shares[own].sum())
+
+
+def test_only_charted_values_are_shown_as_the_patients(each_model):
+    drivers = sepsiscast.explain(FEVERISH, each_model, hour=70).drivers
+    assert {"Temp"} <= {driver.variable for driver in drivers if driver.group == "patient"} <= CHARTED
+    absent = [each for each in drivers if each.variable in ("WBC", "Lactate", "Creatinine", "BUN", "Platelets")]
+    assert absent and all(each.group == "watching" and each.text.endswith("not measured so far") for each in absent)
+
+
+def test_later_hours_change_nothing(model):
+    assert (
+        sepsiscast.explain(FEVERISH, model, hour=62).drivers
+        == sepsiscast.explain(FEVERISH[:62], model, hour=62).drivers
+    )
+
+
+def test_a_filled_variable_is_not_passed_off_as_measured(model):
+    texts = {driver[:2]: driver.text for driver in drivers_of(model, FEVERISH[:, :-1].copy(), ["Temp"])[1]}
+    assert "may not be a measurement" in texts["Temp", "patient"] and "may not" not in texts["HR", "patient"]
+
+
+def test_the_printed_groups_add_up(model):
+    lines = sepsiscast.explain(FEVERISH, model, hour=70).describe(3).splitlines()[2:]
+    headings = {line[8:]: float(line[:6]) for line in lines if line[:6].strip()}
+    assert list(headings) == [*GROUPS.values(), "Baseline", "In all"]
+    assert headings.pop("In all") == pytest.approx(sum(headings.values()), abs=0.03)
+    assert sum(not line[:6].strip() and not line.endswith(" more") for line in lines) == 3
+
+
+def test_an_alerts_reasons_are_the_largest_that_raise_its_risk_with_the_patients_first(model):
+    reasons = json.loads(json.dumps(reasons_for(model, FEVERISH[:, :-1].copy())))
+    raising = [driver for driver in sepsiscast.explain(FEVERISH, model, hour=70).drivers if driver.contribution > 0]
+    assert {reason["text"] for reason in reasons} == {driver.text for driver in raising[:5]}
+    groups = [reason["group"] for reason in reasons]
+    assert groups[0] == "patient" and groups == sorted(groups, key=list(GROUPS).index)
+
+
+def test_the_hour_is_the_first_alarm_or_else_the_highest_risk(model):
+    risks = sepsiscast.predict(FEVERISH, model).probability
+    low, high = (model.with_policy(threshold=level) for level in (np.median(risks), 0.99))
+    assert sepsiscast.explain(FEVERISH, low).hour == np.argmax(risks > low.threshold) + 1
+    assert sepsiscast.explain(FEVERISH, high).hour == risks.argmax() + 1
+
+
+def test_the_plot_marks_onset_alerts_and_only_charted_values():
+    stay = cohort_of([blank_stay(30, 20, Temp=[37, np.nan, 39] + [np.nan] * 27)])
+    risks = np.where(stay.hours >= 10, 0.2, 0.01)
+    top, temperature = draw_stay(stay, risks, AlertPolicy(0.1, hold=2, snooze=12), 11, ["Temp"]).axes
+    marks = {line.get_label(): list(line.get_xdata()) for line in top.lines}
+    assert marks["Alert"] == [11, 23] and marks["Sepsis onset"] == [26, 26]
+    assert temperature.lines[0].get_xydata().tolist() == [[1, 37], [3, 39]]
+    well = draw_stay(replace(stay, onsets=np.array([np.nan])), risks, AlertPolicy(), 11, [])
+    assert "Sepsis onset" not in [line.get_label() for line in well.axes[0].lines]
+
+
+def test_a_plot_replaces_only_a_plot(cli, folder, tmp_path):
+    for _ in range(2):
+        assert cli("explain", folder / "synthetic001.psv", "--plot", tmp_path / "stay.png").status == 0
+    (tmp_path / "photo.png").write_bytes(b"\x89PNG")
+    assert "left alone" in cli("explain", folder / "synthetic001.psv", "--plot", tmp_path / "photo.png").err
+
+
+def test_a_wrong_hour_or_patient_is_explained(cli, folder):
+    assert "no row for hour 999" in cli("explain", folder / "synthetic001.psv", "--hour", 999).err
+    assert "--patient" in cli("explain", folder).err
+    assert "no patient 'nobody'" in cli("explain", folder, "--patient", "nobody").err

@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+
+from sepsiscast.explaining.words import Chart, background_words, measuring_words, value_words
+from sepsiscast.schema.variables import CHALLENGE
+
+PULSE = CHALLENGE["HR"]._replace(title="heart rate", unit="beats/min", normal=(60, 100))
+OWN = PULSE._replace(name="CRP", title="", unit="", normal=None)
+
+
+def chart(variable, by_age):
+    return Chart(variable, np.array(list(by_age.values()), float), np.array(list(by_age), float))
+
+
+@pytest.mark.parametrize(
+    ("by_age", "words"),
+    [
+        ({0: 118}, "118 beats/min, high (normal 60 to 100), no earlier value"),
+        ({9: 70, 6: 95, 2: 110, 0: 118}, "118 beats/min, high (normal 60 to 100), up from 95 (6 h ago)"),
+        ({5: 70, 3: 50}, "50 beats/min, low (normal 60 to 100), charted 3 h ago, down from 70 (5 h ago)"),
+        ({7: 82, 0: 80}, "80 beats/min, normal (60 to 100), steady"),
+        ({7: 82, 3: 140, 0: 80}, "80 beats/min, normal (60 to 100), steady, but reached 140 in the last day"),
+        ({30: 140, 9: 80, 1: 80, 0: 80}, "80 beats/min, normal (60 to 100), unchanged since 9 h ago"),
+    ],
+)
+def test_a_value_comes_with_its_range_age_and_trend(by_age, words):
+    assert value_words(chart(PULSE, by_age)) == f"Heart rate {words}"
+
+
+def test_a_sites_own_variable_needs_no_unit_or_range():
+    words = value_words(chart(OWN, {100: 12345, 0: 120}))
+    assert words == "CRP 120, down from 12340 (4 days ago)"
+
+
+def test_measuring_counts_what_the_model_counts():
+    pulse = chart(PULSE, {30: 70, 5: 80, 4: 80, 1: 80})
+    assert measuring_words("Pulse", [pulse], True) == "Pulse: 3 values in the last day, the latest 1 h ago"
+    for charts, counts_repeats in (([pulse], False), ([pulse._replace(is_filled=True)], True)):
+        words = measuring_words("Pulse", charts, counts_repeats)
+        assert words == "Pulse: 1 new value in the last day, the latest 5 h ago"
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "words"),
+    [
+        ("HospAdmTime", -290.8, "In hospital for 12 days before the ICU"),
+        ("HospAdmTime", -0.02, "Admitted straight to the ICU"),
+        ("Gender", 0, "Female"),
+        ("ICULOS", 31, "Hour 31 in the ICU"),
+    ],
+)
+def test_background_is_put_plainly(name, value, words):
+    assert background_words(chart(CHALLENGE[name], {0: value})) == words
