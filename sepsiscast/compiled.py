@@ -23,7 +23,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _SEAL = "seal"
-_kernels: dict[Callable[..., Any], dict[str, Any]] = {}
+_kernels: set[Callable[..., Any]] = set()
 _registered: set[Callable[..., Any]] = set()
 _preparing = threading.Lock()
 
@@ -51,13 +51,7 @@ def compiled(function: Function) -> Function:
 
 def kernel(function: Function) -> Function:
     """Let compiled code call a function. Called from Python, it runs as it is written."""
-    _kernels[function] = {"forceinline": True}
-    return function
-
-
-def inlined(function: Function) -> Function:
-    """A kernel that is copied into its caller before types are inferred, so that constant arguments stay constant."""
-    _kernels[function] = {"inline": "always"}
+    _kernels.add(function)
     return function
 
 
@@ -65,8 +59,8 @@ def _dispatcher_for(function: Callable[..., Any]) -> Any:
     import numba
     from numba.extending import register_jitable
 
-    for each in set(_kernels) - _registered:
-        register_jitable(**_OPTIONS, **_kernels[each])(each)
+    for each in _kernels - _registered:
+        register_jitable(forceinline=True, **_OPTIONS)(each)
         _registered.add(each)
     shelf = _Shelf.from_function(function)
     if not (shelf and shelf.is_stocked):
@@ -157,7 +151,7 @@ def _find_shelf(function: Callable[..., Any]) -> _Shelf | None:
 def _ingredients(value: Any, names: tuple[str, ...], seen: set[Any]) -> Iterator[object]:
     """All that compiling `value` takes in: its code, and the kernels and constants that it `names`, and theirs."""
     if isinstance(value, FunctionType) and (not seen or value in _kernels):
-        yield value.__module__, value.__qualname__, _kernels.get(value)
+        yield value.__module__, value.__qualname__
         if value not in seen:
             seen.add(value)
             cells = [cell.cell_contents for cell in value.__closure__ or ()]

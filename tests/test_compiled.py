@@ -18,11 +18,11 @@ print(answer(3))
 """
 HELPER = """
 import numpy
-from sepsiscast.compiled import inlined, kernel
+from sepsiscast.compiled import kernel
 
 FACTORS = numpy.array([1, 10])
 
-@inlined
+@kernel
 def shift(number):
     return number + 1
 

@@ -1,14 +1,18 @@
-"""A real Dask scheduler and two workers, on loopback."""
+"""Threads, and a real Dask scheduler with two workers on loopback."""
 
 import contextlib
 import os
 import socket
 import subprocess
 import sys
+import time
 
+import pytest
 from distributed import Client
 
+from sepsiscast import workers
 from sepsiscast.records import folders
+from sepsiscast.workers import Workers
 from tests.conftest import ROOT, contents
 
 # Makes a worker kill itself as it starts its third batch.
@@ -18,6 +22,34 @@ from sepsiscast.records import folders
 read, batches = folders.read_files, itertools.count(1)
 folders.read_files = lambda *given: os.kill(os.getpid(), 9) if next(batches) == 3 else read(*given)
 """
+
+
+def test_tasks_are_drawn_only_a_little_ahead_of_a_slow_caller():
+    drawn = []
+    tasks = (drawn.append(number) or number for number in range(40))
+    for taken, result in enumerate(Workers(3).map(lambda number: -number, tasks, "Test")):
+        time.sleep(0.002)
+        assert result == -taken and len(drawn) <= taken + 7
+    assert len(drawn) == 40
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({}, 8),
+        ({"cpu.max": "max 100000"}, 8),
+        ({"cpu.max": "250000 100000"}, 3),
+        ({"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, 8),
+        ({"cpu/cpu.cfs_quota_us": "50000", "cpu/cpu.cfs_period_us": "100000"}, 1),
+    ],
+)
+def test_a_containers_quota_limits_the_threads(files, expected, tmp_path, monkeypatch):
+    (tmp_path / "cpu").mkdir()
+    for name, text in files.items():
+        (tmp_path / name).write_text(f"{text}\n")
+    monkeypatch.setattr(workers, "_CGROUP", tmp_path)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(8), raising=False)
+    assert Workers().threads == expected
 
 
 def free_port():
