@@ -1,0 +1,167 @@
+"""The part of a mapping that describes events: their tables, their codes and their clock."""
+
+import re
+import zoneinfo
+from dataclasses import dataclass, field, fields
+from typing import Any, TypeVar
+
+from sepsiscast.errors import SepsiscastError
+
+DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
+Section = TypeVar("Section")
+
+
+@dataclass(frozen=True)
+class Code:
+    """What one of a site's codes stands for."""
+
+    variable: str = ""  # Empty for a code to pass over.
+    unit: str = ""  # For rows that give none.
+    units: dict[str, str] = field(default_factory=dict)  # The site's spelling -> one that is known.
+    values: dict[str, float] = field(default_factory=dict)  # Words -> numbers.
+    otherwise: float | None = None  # For any other words.
+
+
+@dataclass(frozen=True)
+class StaysTable:
+    """A column that is not named here is looked for under its usual name."""
+
+    file: str = "stays"
+    join: dict[str, str] = field(default_factory=dict)  # Another table -> the column that both have.
+    stay: str = ""
+    subject: str = ""
+    site: str = ""
+    admitted: str = ""
+    discharged: str = ""
+    hospital_admitted: str = ""
+    born: str = ""
+    age_year: str = ""  # The year in which the age held, if not that of admission.
+    care_unit: str = ""
+
+
+@dataclass(frozen=True)
+class EventsTable:
+    """Of several columns, a row's first filled one counts; those of `code` are joined by spaces."""
+
+    file: str = "events"
+    optional: bool = False
+    stay: tuple[str, ...] = ()
+    subject: tuple[str, ...] = ()
+    time: tuple[str, ...] = ()
+    date: tuple[str, ...] = ()  # For the rows that have no time.
+    available: tuple[str, ...] = ()
+    end: tuple[str, ...] = ()
+    code: tuple[str, ...] = ()
+    value: tuple[str, ...] = ()
+    text: tuple[str, ...] = ()
+    unit: tuple[str, ...] = ()
+    route: tuple[str, ...] = ()
+    sample: tuple[str, ...] = ()
+    description: tuple[str, ...] = ()
+    wide: tuple[str, ...] = ()  # Columns of values, whose names are their codes.
+    otherwise: str = ""  # What a row is if the mapping has no entry for its code, or it has no code.
+    skip: dict[str, str] = field(default_factory=dict)  # A column -> a pattern for the rows to leave out.
+
+
+@dataclass(frozen=True)
+class MedsCodes:
+    """Patterns for the codes that make up a stay. `item` and `unit` pick those parts out of any other code."""
+
+    admitted: str = "^ICU_ADMISSION"
+    discharged: str = "^ICU_DISCHARGE"
+    hospital_admitted: str = "^HOSPITAL_ADMISSION"
+    gender: str = "^(?:GENDER|SEX)/+(.+)"
+    stay_column: str = "icustay_id"
+    item: str = ""
+    unit: str = ""
+
+
+@dataclass(frozen=True)
+class FhirEncounters:
+    icu: str = r"(?i)\b[a-z]{0,2}icu\b|\bccu\b|intensive care|critical care"
+
+
+@dataclass(frozen=True)
+class HourlyFiles:
+    """An hourly table that was split into several files."""
+
+    files: tuple[str, ...] = ()
+    stay: str = ""
+    time: str = ""  # A duration, or hours, since admission; it is 0 in the first hour.
+
+
+@dataclass(frozen=True)
+class Layout:
+    time_zone: str = ""
+    time_format: str = ""
+    date_order: str = ""
+    stays: StaysTable = StaysTable()
+    events: tuple[EventsTable, ...] = (EventsTable(),)
+    codes: dict[str, Code] = field(default_factory=dict)
+    patterns: dict[str, Code] = field(default_factory=dict)
+    drugs: dict[str, Code] = field(default_factory=dict)  # Patterns for the rows that have a route.
+    meds: MedsCodes = MedsCodes()
+    fhir: FhirEncounters = FhirEncounters()
+    hourly: HourlyFiles = HourlyFiles()
+
+    @property
+    def names_tables(self) -> bool:
+        return self.stays.file != StaysTable.file or [table.file for table in self.events] != [EventsTable.file]
+
+
+KEYS = tuple(key.name for key in fields(Layout))
+
+
+def parse_layout(settings: dict[str, Any]) -> Layout:
+    """From those keys of a mapping file that are in KEYS."""
+    parsed = dict(settings)
+    sections = {"stays": StaysTable, "meds": MedsCodes, "fhir": FhirEncounters, "hourly": HourlyFiles}
+    for key in sections.keys() & settings.keys():
+        parsed[key] = _section(sections[key], settings[key], f"[{key}]")
+    if tables := settings.get("events"):
+        listed = tables if isinstance(tables, list) else [tables]
+        parsed["events"] = tuple(_section(EventsTable, table, "[[events]]") for table in listed)
+    for key in {"codes", "patterns", "drugs"} & settings.keys():
+        parsed[key] = {
+            code: _section(Code, {"variable": entry} if isinstance(entry, str) else entry, f"[{key}] {code!r}")
+            for code, entry in _table(settings[key], f"[{key}]").items()
+        }
+    layout = _section(Layout, parsed, "the mapping")
+    _check(layout)
+    return layout
+
+
+def _table(given: Any, where: str) -> dict[str, Any]:
+    if not isinstance(given, dict):
+        raise SepsiscastError(f"{where} must be a table of names and values, not {given!r}.")
+    return given
+
+
+def _section(kind: type[Section], given: Any, where: str) -> Section:
+    usual = vars(kind())
+    settings = {}
+    for key, value in _table(given, where).items():
+        if key not in usual:
+            raise SepsiscastError(f"{where} has no setting {key!r}. Its settings are: {', '.join(usual)}.")
+        if usual[key] == () and isinstance(value, str | list):
+            value = (value,) if isinstance(value, str) else tuple(map(str, value))
+        fits = isinstance(value, int | float if usual[key] is None else type(usual[key]))
+        if fits and isinstance(value, dict) and kind is not Layout:
+            fits = all(isinstance(entry, int | float if key == "values" else str) for entry in value.values())
+        if not fits:
+            raise SepsiscastError(f"{where}: {key} cannot be {value!r}.")
+        settings[key] = value
+    return kind(**settings)
+
+
+def _check(layout: Layout) -> None:
+    if layout.date_order not in ("", DAY_FIRST, MONTH_FIRST):
+        raise SepsiscastError(f'date_order is "{DAY_FIRST}" or "{MONTH_FIRST}", not {layout.date_order!r}.')
+    if layout.time_zone and layout.time_zone not in zoneinfo.available_timezones():
+        raise SepsiscastError(f'time_zone {layout.time_zone!r} is unknown. Give a name such as "America/Chicago".')
+    skipped = [pattern for table in layout.events for pattern in table.skip.values()]
+    for pattern in (*layout.patterns, *layout.drugs, *skipped, *vars(layout.meds).values(), layout.fhir.icu):
+        try:
+            re.compile(pattern)
+        except re.error as error:
+            raise SepsiscastError(f"{pattern!r} is not a regular expression: {error}.") from error
