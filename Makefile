@@ -1,30 +1,33 @@
 PYTHON ?= python3
-BIN := .venv/bin
+VENV ?= .venv
+BIN := $(VENV)/bin
+PIN := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
+	--custom-compile-command "make requirements" pyproject.toml
 
 .PHONY: run test lint requirements
 
-run: .venv/installed
+run: $(VENV)/installed
 	$(BIN)/python driver.py examples out
 	$(BIN)/sepsiscast evaluate examples out
 
-test: .venv/installed-dev
+test: $(VENV)/installed-dev
 	$(BIN)/python -m pytest
 
-lint: .venv/installed-dev
+lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-requirements: .venv/installed-dev
+requirements: $(VENV)/installed-dev
 	$(BIN)/pip install --quiet uv
-	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
-		--custom-compile-command "make requirements" pyproject.toml -o requirements.txt
+	$(PIN) -o requirements.txt
+	$(PIN) --extra serve -c requirements.txt -o requirements-serve.txt
 
-.venv/installed: pyproject.toml requirements.txt
-	$(PYTHON) -m venv .venv
+$(VENV)/installed: pyproject.toml requirements.txt
+	$(PYTHON) -m venv $(VENV)
 	$(BIN)/pip install --quiet -r requirements.txt -e .
 	touch $@
 
-.venv/installed-dev: .venv/installed
-	$(BIN)/pip install --quiet -c requirements.txt -e '.[dev]'
+$(VENV)/installed-dev: $(VENV)/installed requirements-serve.txt
+	$(BIN)/pip install --quiet -c requirements-serve.txt -e '.[dev]'
 	touch $@
