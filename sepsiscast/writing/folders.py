@@ -8,6 +8,7 @@ import contextlib
 import logging
 import os
 import shutil
+import stat
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,13 +26,15 @@ UNFINISHED = "UNFINISHED"
 _NOTICE = b"sepsiscast has not finished writing these predictions. Run the command again.\n"
 _LOCK = ".sepsiscast-lock"
 _BINARY = getattr(os, "O_BINARY", 0)
+_USER = os.geteuid() if hasattr(os, "geteuid") else 0
 
 
 @dataclass(frozen=True)
 class PredictionFolder:
-    """It holds only a path, so a cluster's workers can be sent it."""
+    """It holds no open file, so a cluster's workers can be sent it."""
 
     path: str
+    was_empty: bool
 
     def write(self, names: Sequence[str], texts: Iterable[bytes]) -> None:
         if not os.path.exists(os.path.join(self.path, _LOCK)):
@@ -41,7 +44,7 @@ class PredictionFolder:
         try:
             for name, text in zip(names, texts, strict=True):
                 path = f"{self.path}{os.sep}{name}"
-                _write_small(path, text)
+                _write_small(path, text, may_exist=not self.was_empty)
         except OSError as error:
             raise OSError(error.errno, error.strerror, path) from error
 
@@ -74,14 +77,15 @@ def prediction_folder(path: Path, names: Collection[str]) -> Iterator[Prediction
     """The folder, held for this run alone, for files of these names. A failure removes a folder that was new."""
     check_writable(path)
     path = path.resolve()
-    folder, is_new = PredictionFolder(str(path)), not path.exists()
+    is_new = not path.exists()
     with made_if_used(path), sole_writer(path, path / _LOCK):
-        _check_contents(path, names)
-        was_empty = os.listdir(path) == [_LOCK] if is_new else False
+        folder = PredictionFolder(str(path), was_empty=os.listdir(path) == [_LOCK])
+        if not folder.was_empty:
+            _check_contents(path, names)
         try:
             yield folder
         except BaseException:
-            if was_empty:
+            if is_new and folder.was_empty:
                 _discard(path, {*names, UNFINISHED, _LOCK})
             raise
         folder._unmark(names)
@@ -109,16 +113,24 @@ def _discard(folder: Path, own: set[str]) -> None:
             shutil.rmtree(folder.rename(folder.with_name(f".sepsiscast-partial-{os.getpid()}")))
 
 
-def _write_small(path: str, content: bytes) -> None:
-    """A file object would cost as much as the writing does."""
-    flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | _BINARY
+def _write_small(path: str, content: bytes, may_exist: bool) -> None:
+    """A file object would cost as much as the writing does, and a new file several times as much as an old one."""
+    old_size = _size_if_reusable(path) if may_exist else 0
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | _BINARY, 0o666)
     try:
-        descriptor = os.open(path, flags, 0o666)
-    except FileExistsError:
-        os.unlink(path)
-        descriptor = os.open(path, flags, 0o666)
-    try:
+        if old_size > len(content):
+            os.ftruncate(descriptor, len(content))
         while content:
             content = content[os.write(descriptor, content) :]
     finally:
         os.close(descriptor)
+
+
+def _size_if_reusable(path: str) -> int:
+    """A link is removed, since writing through it would change another file. So is a file that we may not write."""
+    with contextlib.suppress(FileNotFoundError):
+        old = os.lstat(path)
+        if stat.S_ISREG(old.st_mode) and old.st_nlink == 1 and old.st_mode & stat.S_IWUSR and old.st_uid == _USER:
+            return old.st_size
+        os.unlink(path)
+    return 0
