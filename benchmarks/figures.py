@@ -1,10 +1,14 @@
 """The paper's five figures for `paper`, and the model card's numbers, all out of fold."""
 
+from dataclasses import replace
+
 from benchmarks.common import IMAGES, Bench, print_table
 from sepsiscast.drawing import to_png
+from sepsiscast.evaluation.alerts import alerts_under
 from sepsiscast.evaluation.intervals import Estimate
 from sepsiscast.reporting.figures import draw_figures
-from sepsiscast.reporting.numbers import Subject, report_numbers
+from sepsiscast.reporting.page import held_out_numbers
+from sepsiscast.reporting.paper_figures import draw_paper_figures
 from sepsiscast.training.crossval import judge_folds
 from sepsiscast.training.recipes import RECIPES
 
@@ -20,12 +24,14 @@ def main() -> None:
     IMAGES.mkdir(exist_ok=True)
     for name, recipe in RECIPES.items():
         held_out = judge_folds(bench.fits(recipe), recipe, bench.cohort)
-        numbers = report_numbers(held_out.scored, Subject(name, held_out.mean_threshold), bench.workers)
-        figures, points = draw_figures(numbers), numbers["operating_points"]
+        scored, policy = held_out.scored, replace(held_out.models[0].policy, threshold=held_out.mean_threshold)
+        alerts = alerts_under(policy, scored.cohort, scored.risks, scored.alarms)
+        numbers = held_out_numbers(name, scored, alerts, policy, bench.workers)
+        figures, points = draw_figures(numbers) | draw_paper_figures(numbers), numbers["operating_points"]
         for figure in SHOWN[name]:
             (IMAGES / f"{name}-{figure.replace('_', '-')}.png").write_bytes(to_png(figures[figure]))
         facts = (
-            numbers["detection"] | numbers["burden"] | {"each fold": [round(one, 3) for one in held_out.fold_utilities]}
+            numbers["alerts"] | numbers["burden"] | {"each fold": [round(one, 3) for one in held_out.fold_utilities]}
         )
         facts |= {key: numbers["calibration"][key] for key in ("mean_risk", "prevalence", "brier")}
         facts |= {key: numbers["rise_before_onset"][key] for key in ("patients", "higher_earlier")}
@@ -59,7 +65,7 @@ def group_row(group: dict) -> list[object]:
         *(f"{group[key]:,}" for key in ("stays", "septic")),
         Estimate(**group["summary"]["utility"]),
         f"{group['summary']['auroc']['value']:.3f}",
-        *(f"{group['detection'][key]:.0%}" for key in ("sensitivity", "false_positive_rate")),
+        *(f"{group['alerts'][key]['value']:.0%}" for key in ("sensitivity", "false_positive_rate")),
         *(f"{group[key]:.1%}" for key in ("mean_risk", "prevalence")),
     ]
 

@@ -37,7 +37,7 @@ def legend_above(figure: Figure, columns: int = 2) -> Figure:
 
 
 def to_svg(figure: Figure) -> bytes:
-    with matplotlib.rc_context({"svg.hashsalt": MAKER}):
+    with matplotlib.rc_context({"svg.hashsalt": MAKER, "svg.fonttype": "none"}):
         figure.savefig(buffer := io.BytesIO(), format="svg", metadata={"Date": None, "Creator": MAKER})
     return buffer.getvalue()
 

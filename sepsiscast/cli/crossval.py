@@ -2,13 +2,14 @@
 
 import argparse
 import logging
+from dataclasses import replace
 from pathlib import Path
 
 from sepsiscast.cli import options as shared
 from sepsiscast.cli.recipe_options import add_recipe, trainer_of
 from sepsiscast.cli.tables import print_held_out, print_stress
-from sepsiscast.reporting.numbers import Subject, report_numbers
-from sepsiscast.reporting.page import check_report_path, write_report
+from sepsiscast.evaluation.alerts import alerts_under
+from sepsiscast.reporting.page import check_report_path, write_held_out_report
 from sepsiscast.training.crossval import cross_validate, cross_validate_by_site
 
 log = logging.getLogger(__name__)
@@ -38,6 +39,8 @@ def run(options: argparse.Namespace) -> None:
     print_stress(held_out.scored, held_out.stretched_shares(trainer.workers))
     if options.report:
         how = "each site held out" if options.by_site else "out of fold"
-        subject = Subject(f"Recipe {trainer.recipe.name}, {how}", held_out.mean_threshold, 0, is_held_out=True)
-        write_report(report_numbers(held_out.scored, subject, trainer.workers), options.report)
+        name, scored = f"Recipe {trainer.recipe.name}, {how}", held_out.scored
+        policy = replace(held_out.models[0].policy, threshold=held_out.mean_threshold)
+        alerts = alerts_under(policy, scored.cohort, scored.risks, scored.alarms)
+        write_held_out_report(options.report, name, scored, alerts, policy, trainer.workers)
         log.info(f"Wrote {options.report} and {options.report.with_suffix('.json')}")

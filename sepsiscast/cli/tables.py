@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sepsiscast.evaluation.comparison import aligned
 from sepsiscast.evaluation.stress import long_stay_utility, stretched_alarm_rate
 from sepsiscast.evaluation.summary import Scored
 from sepsiscast.training.crossval import HeldOut
@@ -13,7 +14,7 @@ def print_held_out(held_out: HeldOut, *, by_site: bool = False) -> None:
     for name, stays in _groups(held_out.scored):
         summary = held_out.scored.pick(stays).summary()
         rows.append([name, f"{summary.stays:,}", f"{summary.septic:,}", *map(str, summary[2:])])
-    _print_rows(rows)
+    print(aligned(rows))
     if not by_site:
         print("Utility of each fold:", ", ".join(f"{utility:.3f}" for utility in held_out.fold_utilities))
 
@@ -25,17 +26,10 @@ def print_stress(scored: Scored, stretched_shares: np.ndarray) -> None:
             [name, str(long_stay_utility(scored.pick(stays))), str(stretched_alarm_rate(stretched_shares[stays]))]
         )
     print()
-    _print_rows(rows)
+    print(aligned(rows))
 
 
 def _groups(scored: Scored) -> list[tuple[str, np.ndarray]]:
     cohort = scored.cohort
     sites = cohort.site_names if len(cohort.site_names) > 1 else []
     return [("all", np.ones(len(cohort), dtype=bool)), *((site, cohort.sites == site) for site in sites)]
-
-
-def _print_rows(rows: list[list[str]]) -> None:
-    rows = [[cell if cell.isprintable() else repr(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())

@@ -1,34 +1,21 @@
-"""What alarms mean on a ward: who is caught, how early, and how often staff are called."""
+"""Hourly alarms: how many there are, and when they come."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
 
+from sepsiscast.evaluation.intervals import FEWEST_PEOPLE
 from sepsiscast.evaluation.summary import Scored
 from sepsiscast.records.cohort import Cohort
-from sepsiscast.utility import normalised_utility
 
-WINDOW_HOURS = 12
 _HOUR_BANDS = (0, 12, 24, 36, 48, 60, 72, 96, 120, 168, 240, 336)
-_FEWEST_STAYS_IN_A_BAND = 10
 
 
 class Burden(NamedTuple):
     alarmed_patients: float
     alarmed_hours: float
     episodes_per_100_days: float
-
-
-class Detection(NamedTuple):
-    caught: int  # Septic patients with any alarm.
-    sensitivity: float
-    caught_in_window: float  # The share with an alarm in the 12 hours before onset.
-    lead_hours: tuple[float, ...]  # Quartiles of onset minus the first alarm, among the caught.
-    false_positive_rate: float  # Non-septic patients with any alarm.
-    evaluated_per_case: float
-    false_episodes_per_100_days: float  # Episodes in non-septic patients, over everyone's days.
-    utility: float
 
 
 def share(part: float | np.integer, whole: float) -> float:
@@ -64,22 +51,6 @@ def lead_times(cohort: Cohort, alarms: np.ndarray) -> np.ndarray:
     return leads[~np.isnan(leads)]
 
 
-def detection(scored: Scored) -> Detection:
-    cohort, septic = scored.cohort, scored.cohort.septic
-    alarmed, leads = cohort.per_stay(scored.alarms) > 0, lead_times(cohort, scored.alarms)
-    in_window = scored.alarms & (cohort.after_onset >= -WINDOW_HOURS) & (cohort.after_onset < 0)
-    return Detection(
-        caught=len(leads),
-        sensitivity=share(len(leads), septic.sum()),
-        caught_in_window=share(np.count_nonzero(cohort.per_stay(in_window)), septic.sum()),
-        lead_hours=tuple(np.quantile(leads, [0.25, 0.5, 0.75]).tolist()) if len(leads) else (math.nan,) * 3,
-        false_positive_rate=share(alarmed[~septic].sum(), (~septic).sum()),
-        evaluated_per_case=share(alarmed.sum(), len(leads)),
-        false_episodes_per_100_days=cohort.per_stay(episode_starts(scored))[~septic].sum() / hundreds_of_days(cohort),
-        utility=normalised_utility(scored.gamma, scored.alarms) if (scored.gamma > 0).any() else math.nan,
-    )
-
-
 def false_alarms_by_hour(scored: Scored) -> list[dict[str, float]]:
     """The share of hours that alarm in each band of ICULOS, in patients not known to be septic."""
     cohort = scored.cohort
@@ -87,7 +58,7 @@ def false_alarms_by_hour(scored: Scored) -> list[dict[str, float]]:
     table = []
     for band, after in enumerate(_HOUR_BANDS):
         stays = int(np.count_nonzero(cohort.per_stay(bands == band)))
-        if stays >= _FEWEST_STAYS_IN_A_BAND:
+        if stays >= FEWEST_PEOPLE:
             until = (*_HOUR_BANDS, math.inf)[band + 1]
             table.append({"after": after, "until": until, "stays": stays, "share": scored.alarms[bands == band].mean()})
     return table

@@ -3,6 +3,7 @@
 import bisect
 import functools
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,21 +15,30 @@ from sepsiscast.records.cohort import Cohort
 from sepsiscast.utility import just_below, sweep
 
 
-def threshold_near_load(cohort: Cohort, risks: np.ndarray, policy: AlertPolicy, alerts_per_100_days: float) -> float:
-    """The threshold whose load is nearest to this one, under the policy's hold, snooze and rise."""
-    levels = np.unique(risks)[::-1]
+class Step(NamedTuple):
+    threshold: float  # Hours with a score above it alarm.
+    load: float
+
+
+def steps_around(cohort: Cohort, scores: np.ndarray, policy: AlertPolicy, load: float) -> tuple[Step, Step]:
+    """The neighbouring thresholds whose loads lie below and above this one, under the policy's hold and snooze."""
+    levels = np.unique(scores)[::-1]
 
     @functools.cache
-    def load_at(index: int) -> float:
-        return alert_load(cohort, alerts_under(policy, cohort, risks, risks >= levels[index]))
+    def step(passing: int) -> Step:
+        threshold = just_below(levels, passing - 1) if passing else float(levels[0])
+        return Step(threshold, alert_load(cohort, alerts_under(policy, cohort, scores, scores > threshold)))
 
-    reached = bisect.bisect_left(range(len(levels) - 1), alerts_per_100_days, key=load_at)
-    nearest = min(reached, max(reached - 1, 0), key=lambda index: abs(load_at(index) - alerts_per_100_days))
-    return just_below(levels, nearest)
+    passing = bisect.bisect_left(range(len(levels)), load, lo=1, key=lambda count: step(count).load)
+    return step(passing - 1), step(passing)
+
+
+def threshold_near_load(cohort: Cohort, risks: np.ndarray, policy: AlertPolicy, load: float) -> float:
+    return min(steps_around(cohort, risks, policy, load), key=lambda step: abs(step.load - load)).threshold
 
 
 def threshold_for_budget(cohort: Cohort, risks: np.ndarray, policy: AlertPolicy, alerts_per_100_days: float) -> float:
-    """The same, but a budget that these records cannot meet is refused."""
+    """The threshold whose load is nearest to the budget. One that these records cannot meet is refused."""
     most = alert_load(cohort, alerts_under(policy, cohort, risks, np.ones(len(risks), dtype=bool)))
     _check_budget(cohort, alerts_per_100_days, most, "alerts")
     return threshold_near_load(cohort, risks, policy, alerts_per_100_days)

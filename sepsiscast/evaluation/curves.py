@@ -1,10 +1,11 @@
-"""The numbers behind the paper's five figures, and behind the calibration plot."""
+"""The numbers behind the paper's five figures."""
 
 from typing import Any
 
 import numpy as np
 
 from sepsiscast.evaluation.alarms import lead_times
+from sepsiscast.evaluation.intervals import divide
 from sepsiscast.evaluation.metrics import areas
 from sepsiscast.evaluation.summary import Scored
 from sepsiscast.utility import sweep
@@ -13,12 +14,10 @@ HOURS_EARLIER = 15
 _HOURS_SHOWN = np.arange(-48, 4)
 _POINTS = 100
 _BINS = 24
-_CALIBRATION_QUANTILES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98)
 
 
 def _means(groups: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
-    sizes = np.bincount(groups, minlength=count)
-    return np.divide(np.bincount(groups, values, count), sizes, out=np.full(count, np.nan), where=sizes > 0)
+    return divide(np.bincount(groups, values, count), np.bincount(groups, minlength=count))
 
 
 def score_over_time(scored: Scored) -> dict[str, Any]:
@@ -78,18 +77,3 @@ def rise_before_onset(scored: Scored) -> dict[str, Any]:
     reach = np.abs(rises).max(initial=1e-6)
     counts, edges = np.histogram(rises, _BINS, (-reach, reach))
     return {"edges": edges, "counts": counts, "patients": len(rises), "higher_earlier": int((rises < 0).sum())}
-
-
-def calibration_curve(scored: Scored) -> dict[str, Any]:
-    """Mean risk against the share of hours labelled 1, in bins that narrow towards the highest risks."""
-    labels = scored.cohort.labels
-    bins = np.searchsorted(np.quantile(scored.risks, _CALIBRATION_QUANTILES), scored.risks)
-    used = np.flatnonzero(np.bincount(bins))
-    return {
-        "predicted": _means(bins, scored.risks, used[-1] + 1)[used],
-        "observed": _means(bins, labels, used[-1] + 1)[used],
-        "hours": np.bincount(bins)[used],
-        "mean_risk": scored.risks.mean(),
-        "prevalence": labels.mean(),
-        "brier": ((scored.risks - labels) ** 2).mean(),
-    }

@@ -13,6 +13,7 @@ from sepsiscast.evaluation.metrics import areas, areas_from_counts
 from sepsiscast.records.cohort import Cohort
 
 RESAMPLES = 400
+FEWEST_PEOPLE = 10  # Resamples of fewer say little, and a figure of fewer is too near to being someone's.
 _RESAMPLES_TOGETHER = 50
 _RISK_BINS = 128
 
@@ -40,6 +41,15 @@ def estimate(resampled: np.ndarray) -> Estimate:
     spread = resampled[1:][np.isfinite(resampled[1:])]
     low, high = np.quantile(spread, [0.025, 0.975]) if len(spread) else (np.nan, np.nan)
     return Estimate(float(resampled[0]), float(low), float(high))
+
+
+def share_estimate(resampled: np.ndarray, people: np.ndarray) -> Estimate:
+    """A share of these people's stays. Resamples of all or none never vary, so those get the exact binomial limit."""
+    value = float(resampled[0])
+    if value not in (0, 1):
+        return estimate(resampled)
+    limit = 0.025 ** (1 / len(np.unique(people)))
+    return Estimate(value, limit, 1.0) if value else Estimate(value, 0.0, 1 - limit)
 
 
 def divide(numerators: np.ndarray, denominators: np.ndarray) -> np.ndarray:
@@ -74,6 +84,14 @@ def resampled_ratios(numerators: np.ndarray, denominators: np.ndarray, people: n
 
 def ratio(numerators: np.ndarray, denominators: np.ndarray, people: np.ndarray | None = None) -> Estimate:
     return estimate(resampled_ratios(numerators, denominators, people))
+
+
+def are_enough(cohort: Cohort, stays: np.ndarray) -> bool:
+    return len(np.unique(cohort.people[stays])) >= FEWEST_PEOPLE
+
+
+def has_enough_outcomes(cohort: Cohort) -> bool:
+    return are_enough(cohort, cohort.septic) and are_enough(cohort, ~cohort.septic)
 
 
 def resampled_areas(cohort: Cohort, risks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -36,14 +36,21 @@ def areas(labels: np.ndarray, risks: np.ndarray) -> tuple[float, float]:
 
 
 def official_scores(
-    labels: np.ndarray, risks: np.ndarray, alarms: np.ndarray, offsets: np.ndarray, utility: Utility
+    labels: np.ndarray,
+    risks: np.ndarray,
+    alarms: np.ndarray,
+    offsets: np.ndarray,
+    utility: Utility,
+    after_onset: np.ndarray | None = None,
 ) -> Scores:
-    """Time is counted in rows, as the organisers' scorer counts it."""
+    """Unless `after_onset` gives it, onset comes from the labels and time is counted in rows, as the organisers do."""
     if not labels.any():
         raise SepsiscastError("No patient in this cohort is septic, so the utility and the areas are undefined.")
-    rows = np.arange(len(labels))
-    onsets = np.fmin.reduceat(np.where(labels, rows, np.nan), offsets[:-1]) + LABEL_LEAD
-    gamma = utility.gamma(rows - np.repeat(onsets, np.diff(offsets)))
+    if after_onset is None:
+        rows = np.arange(len(labels))
+        onsets = np.fmin.reduceat(np.where(labels, rows, np.nan), offsets[:-1]) + LABEL_LEAD
+        after_onset = rows - np.repeat(onsets, np.diff(offsets))
+    gamma = utility.gamma(after_onset)
     if not (gamma > 0).any():
         raise SepsiscastError("No hour of this cohort earns a reward under this utility.")
     return Scores(

@@ -45,6 +45,11 @@ class Scored:
         """AUROC and AUPRC, resampled."""
         return resampled_areas(self.cohort, self.risks)
 
+    @functools.cached_property
+    def has_outcomes(self) -> bool:
+        """Whether there are stays of both kinds, without which most figures are undefined."""
+        return bool(self.cohort.labels.any() and not self.cohort.septic.all() and (self.gamma > 0).any())
+
     def where(self, rows: np.ndarray) -> "Scored":
         return Scored(self.cohort.where(rows), self.risks[rows], self.alarms[rows], self.utility)
 

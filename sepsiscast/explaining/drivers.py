@@ -5,13 +5,13 @@ import functools
 from collections.abc import Collection
 from typing import NamedTuple
 
-import lightgbm
 import numpy as np
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.explaining.words import Chart, background_words, measuring_words, title_of, value_words
 from sepsiscast.featurising.description import Feature
 from sepsiscast.model.model import Model
+from sepsiscast.openmp import lightgbm
 
 GROUPS = {"patient": "What the patient shows", "watching": "How they are being watched", "background": "Background"}
 _PANELS = {frozenset({"lab"}): "Laboratory tests", frozenset({"vital"}): "Vital signs"}

@@ -1,106 +1,113 @@
-"""The report's figures, each drawn from the report's own numbers."""
+"""The figures that hold every model of a report, and the bedside scores, in one frame."""
 
-from collections.abc import Callable
+import itertools
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
 
-from sepsiscast.drawing import BLUE, GREEN, GREY, ORANGE, legend_above, new_axes
+from sepsiscast.drawing import AMBER, BLUE, GREEN, GREY, ORANGE, PINK, SKY, legend_above, literal, new_axes
 
-_FALSE_POSITIVES = "False-positive rate (share of non-septic patients)"
+Numbers = dict[str, Any]
 
-
-def _floats(values: list[float | None]) -> np.ndarray:
-    return np.array(values, dtype=float)
-
-
-def _mark_threshold(line: Callable[..., Any], threshold: float | None) -> None:
-    if threshold is not None:
-        line(threshold, color=GREY, linestyle=":", label="Threshold")
+# Markers and dashes differ as well as colours, for a page that is printed in grey.
+_LOOKS = list(zip((BLUE, ORANGE, GREEN, PINK, AMBER, SKY), "osD^vP", strict=True))
+_RULE_LOOKS = {"NEWS": ("black", "--"), "SIRS": (GREY, "-."), "qSOFA": (GREY, ":")}
+_LOAD_SHOWN = 60
 
 
-def _mark_best(axes: Axes, data: dict[str, Any], key: str) -> None:
-    rate = data["false_positive_rate"][data["best"]]
-    axes.plot(rate, _floats(data[key])[data["best"]], "o", color="black", label=f"Best utility, at {rate:.2f}")
+def _models(numbers: Numbers) -> Iterator[tuple[Numbers, dict[str, Any]]]:
+    """Each model's numbers, and how its line looks."""
+    for model, (colour, marker) in zip([numbers, *numbers["others"]], itertools.cycle(_LOOKS)):
+        yield model, {"color": colour, "marker": marker, "markersize": 3.5, "label": literal(model["subject"])}
 
 
-def score_over_time(data: dict[str, Any], threshold: float | None) -> Figure:
-    figure, axes = new_axes("Hours from onset, or from the record's end", "Mean score (probability)")
-    axes.plot(data["hours"], _floats(data["septic"]), color=ORANGE, label="Septic")
-    axes.plot(data["hours"], _floats(data["non_septic"]), "--", color=BLUE, label="Non-septic")
-    _mark_threshold(axes.axhline, threshold)
-    axes.set_ylim(bottom=0)
+def _in_per_cent(axes: Axes, *, x: bool = False) -> None:
+    for axis in (axes.yaxis, axes.xaxis)[: 1 + x]:
+        axis.set_major_formatter(PercentFormatter(1))
+
+
+def trade_off(numbers: Numbers) -> Figure:
+    figure, axes = new_axes("Alerts per 100 patient-days", "Septic stays caught")
+    widest = max(_LOAD_SHOWN, *(1.15 * model["alerts"]["load"]["value"] for model, _ in _models(numbers)))
+
+    def curve(rows: list[Numbers]) -> Any:
+        return np.array([(0, 0), *sorted((row["load"], row["sensitivity"]) for row in rows)]).T
+
+    for model, look in _models(numbers):
+        axes.plot(*curve(model["thresholds"]), **look)
+        load, caught = (model["alerts"][key]["value"] for key in ("load", "sensitivity"))
+        axes.plot(load, caught, "o", markersize=11, mfc="none", mec="black", zorder=3, label="In use")
+    for name, (colour, dashes) in _RULE_LOOKS.items():
+        axes.plot(*curve(numbers["bedside"][name]["thresholds"]), color=colour, ls=dashes, marker=".", label=name)
+    axes.set(xlim=(0, widest), ylim=(0, None))
+    _in_per_cent(axes)
+    return legend_above(figure, columns=3)
+
+
+def by_onset(numbers: Numbers) -> Figure:
+    figure, axes = new_axes("Hour of onset (septic stays)", "Septic stays caught")
+    series = [([band["sensitivity"] for band in model["by_onset"]], look) for model, look in _models(numbers)]
+    news = {"color": "black", "marker": "x", "label": "NEWS at equal load"}
+    series.append(([band["news"] for band in numbers["by_onset"]], news))
+    places = np.arange(len(numbers["by_onset"]))
+    for shift, (estimates, look) in zip(np.linspace(-0.25, 0.25, len(series) + 2)[1:-1], series, strict=True):
+        value, low, high = (np.array([each[key] for each in estimates]) for key in ("value", "low", "high"))
+        axes.vlines(places + shift, low, high, color=look["color"], linewidth=1)
+        axes.plot(places + shift, value, linestyle="none", **look | {"markersize": 6})
+    axes.set_xticks(places, [f"{band['hours']}\n({band['septic']:,})" for band in numbers["by_onset"]], fontsize=8.5)
+    axes.set(xlim=(-0.5, len(places) - 0.5), ylim=(-0.02, 1.02))
+    _in_per_cent(axes)
     return legend_above(figure)
 
 
-def roc_and_utility(data: dict[str, Any], threshold: float | None) -> Figure:
-    figure, axes = new_axes(_FALSE_POSITIVES, "Share of septic patients; utility")
-    rates = [0, *data["false_positive_rate"]]
-    axes.plot(rates, [0, *data["sensitivity"]], color=BLUE, label=f"Patient ROC, area {data['patient_auroc']:.2f}")
-    axes.plot(rates, [0, *data["utility"]], "--", color=ORANGE, label="Normalised utility")
-    _mark_best(axes, data, "utility")
-    axes.set(xlim=(0, 1), ylim=(max(min(0, *data["utility"]) - 0.03, -0.25), 1.02))
+def calibration(numbers: Numbers) -> Figure:
+    figure, axes = new_axes("Mean predicted risk", "Hours labelled 1")
+    for model, look in _models(numbers):
+        axes.plot(model["calibration"]["predicted"], model["calibration"]["observed"], **look)
+    axes.axline((0, 0), slope=1, linestyle=":", color=GREY, label="Perfect")
+    _in_per_cent(axes, x=True)
+    return legend_above(figure, columns=3)
+
+
+def decision_curve(numbers: Numbers) -> Figure:
+    figure, axes = new_axes("Risk at which one would act", "Net benefit per 1,000 hours")
+    rules, prevalence = numbers["decision_curve"], numbers["calibration"]["prevalence"]
+    for model, look in _models(numbers):
+        axes.plot(rules["thresholds"], 1000 * np.array(model["net_benefit"]), markevery=4, **look)
+    axes.plot(rules["thresholds"], 1000 * np.array(rules["NEWS"]), "--", color="black", label="NEWS 5 or more")
+    axes.plot(rules["thresholds"], 1000 * np.array(rules["always"]), ":", color=GREY, label="Always alarm")
+    axes.axhline(0, color=GREY, linewidth=1, label="Never alarm")
+    axes.set(xlim=(0, None), ylim=(-250 * prevalence, 1000 * prevalence))
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
     return legend_above(figure)
 
 
-def scores_at_onset(data: dict[str, Any], threshold: float | None) -> Figure:
-    figure, axes = new_axes("Score (probability)", "Patients")
-    axes.stairs(data["septic"], data["edges"], fill=True, alpha=0.6, color=ORANGE, label="Septic, at onset")
-    axes.stairs(data["non_septic"], data["edges"], linewidth=1.8, color=BLUE, label="Non-septic, a random hour")
-    _mark_threshold(axes.axvline, threshold)
-    return legend_above(figure)
-
-
-def detection_time(data: dict[str, Any], threshold: float | None) -> Figure:
-    figure, axes = new_axes(_FALSE_POSITIVES, "Median first alarm (hours before onset)")
-    axes.plot(data["false_positive_rate"], _floats(data["median_lead_hours"]), color=GREEN, label="Patients caught")
-    _mark_best(axes, data, "median_lead_hours")
-    axes.set_xlim(0, 1)
-    return legend_above(figure)
-
-
-def rise_before_onset(data: dict[str, Any], threshold: float | None) -> Figure:
-    figure, axes = new_axes("Score at onset minus 15 h before (probability)", "Septic patients")
-    middle, counts, edges = len(data["counts"]) // 2, data["counts"], data["edges"]
-    axes.stairs(counts[:middle], edges[: middle + 1], fill=True, color=BLUE, label="Higher 15 h before")
-    axes.stairs(counts[middle:], edges[middle:], fill=True, color=ORANGE, label="As high or higher at onset")
-    return legend_above(figure)
-
-
-def calibration(data: dict[str, Any], threshold: float | None) -> Figure:
-    figure, axes = new_axes("Mean predicted risk (probability)", "Share of hours labelled 1")
-    top = max(*data["predicted"], *data["observed"]) * 1.05
-    axes.plot([0, top], [0, top], ":", color=GREY, label="Perfect")
-    axes.plot(data["predicted"], data["observed"], "o-", markersize=4, color=BLUE, label="Observed")
-    return legend_above(figure)
-
-
-def alarms_by_hour(data: list[dict[str, Any]], threshold: float | None) -> Figure:
-    figure, axes = new_axes("Hours that alarm (%)", "Hour of stay (ICULOS)")
-    names = [f"{band['after'] + 1}-{band['until']}" if band["until"] else f"over {band['after']}" for band in data]
-    bars = axes.barh(names, [100 * band["share"] for band in data], color=BLUE)
-    axes.bar_label(bars, [f"{band['stays']:,} stays" for band in data], padding=3, fontsize=9)
+def alarms_by_hour(numbers: Numbers) -> Figure:
+    figure, axes = new_axes("Hours that alarm", "Hour of stay (stays)")
+    names = [
+        (f"{band['after'] + 1} to {band['until']}" if band["until"] else f"after {band['after']}")
+        + f" ({band['stays']:,})"
+        for band in numbers["alarms_by_hour"]
+    ]
+    for model, look in _models(numbers):
+        axes.plot([band["share"] for band in model["alarms_by_hour"]], names, clip_on=False, **look)
     axes.invert_yaxis()
-    axes.set_xlim(0, max(0.01, *(band["share"] for band in data)) * 135)
-    return figure
+    axes.set_xlim(0, max(axes.get_xlim()[1], 0.01))
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    return legend_above(figure, columns=3)
 
 
-# A figure's name -> the part of the report that it shows, and how it is drawn.
-_FIGURES: dict[str, tuple[str, Callable[[Any, float | None], Figure]]] = {
-    "score_over_time": ("score_over_time", score_over_time),
-    "roc_and_utility": ("operating_points", roc_and_utility),
-    "scores_at_onset": ("scores_at_onset", scores_at_onset),
-    "detection_time": ("operating_points", detection_time),
-    "rise_before_onset": ("rise_before_onset", rise_before_onset),
-    "calibration": ("calibration", calibration),
-    "alarms_by_hour": ("alarms_by_hour", alarms_by_hour),
-}
-
-
-def draw_figures(numbers: dict[str, Any]) -> dict[str, Figure]:
+def draw_figures(numbers: Numbers) -> dict[str, Figure]:
     """Every figure that the report has numbers for."""
-    return {
-        name: draw(numbers[key], numbers["threshold"]) for name, (key, draw) in _FIGURES.items() if numbers.get(key)
+    needs = {
+        trade_off: "bedside",
+        by_onset: "by_onset",
+        calibration: "calibration",
+        decision_curve: "decision_curve",
+        alarms_by_hour: "alarms_by_hour",
     }
+    return {draw.__name__: draw(numbers) for draw, key in needs.items() if numbers.get(key)}

@@ -2,18 +2,22 @@
 
 import base64
 import json
+import math
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from sepsiscast.errors import SepsiscastError, require
+from sepsiscast.evaluation.alerts import WINDOW_HOURS
+from sepsiscast.evaluation.baselines import CUT_OFFS
+from sepsiscast.evaluation.contenders import Contender
+from sepsiscast.evaluation.intervals import FEWEST_PEOPLE, RESAMPLES
 from sepsiscast.evaluation.summary import Scored
 from sepsiscast.model.policy import AlertPolicy
-from sepsiscast.reporting.numbers import FEWEST_IN_A_GROUP, FORMAT, Subject, report_numbers
-from sepsiscast.schema.variables import MEASUREMENTS, VARIABLES
+from sepsiscast.reporting.numbers import FORMAT, report_numbers
 from sepsiscast.workers import Workers
-from sepsiscast.writing.files import check_replaceable, head, write_whole
+from sepsiscast.writing import files
 
 _NO_FIGURE = "\N{EN DASH}"
 
@@ -24,21 +28,30 @@ def check_report_path(path: Path) -> None:
     if path.suffix.lower() not in (".html", ".htm"):
         raise SepsiscastError(f"{path}: the report's name must end in .html.")
     for each in (path, path.with_suffix(".json")):
-        check_replaceable(each, "a sepsiscast report", lambda old: f'"{FORMAT}"'.encode() in head(old))
+        files.check_replaceable(each, "a sepsiscast report", lambda old: f'"{FORMAT}"'.encode() in files.head(old))
 
 
-def write_report(numbers: dict[str, Any], path: Path) -> None:
+def report_files(numbers: dict[str, Any], path: Path) -> dict[Path, bytes]:
     check_report_path(path)
-    page = _render(numbers)
-    write_whole(path.with_suffix(".json"), json.dumps(numbers, indent=1, allow_nan=False).encode())
-    write_whole(path, page.encode(errors="replace"))
+    return {
+        path: _render(numbers).encode(errors="replace"),
+        path.with_suffix(".json"): json.dumps(numbers, indent=1, allow_nan=False).encode(),
+    }
+
+
+def held_out_numbers(
+    name: str, scored: Scored, alerts: np.ndarray, policy: AlertPolicy, workers: Workers
+) -> dict[str, Any]:
+    """The numbers of a report on out-of-fold scores. The policy's threshold is the mean of the folds' own."""
+    about = f"each stay is scored by a model that never saw it. The folds' thresholds average {policy.threshold:.3g}."
+    contender = Contender(name, scored, alerts, policy, policy.threshold, about, trained_on_stays=0)
+    return report_numbers([contender], WINDOW_HOURS, (), workers)
 
 
 def write_held_out_report(
     path: Path, name: str, scored: Scored, alerts: np.ndarray, policy: AlertPolicy, workers: Workers
 ) -> None:
-    """A report on out-of-fold scores. Each fold has a threshold of its own, and the policy's is their mean."""
-    write_report(report_numbers(scored, Subject(name, policy.threshold, 0, is_held_out=True), workers), path)
+    files.write_together(report_files(held_out_numbers(name, scored, alerts, policy, workers), path))
 
 
 def _render(numbers: dict[str, Any]) -> str:
@@ -46,44 +59,34 @@ def _render(numbers: dict[str, Any]) -> str:
 
     from sepsiscast.drawing import to_svg
     from sepsiscast.reporting.figures import draw_figures
+    from sepsiscast.reporting.paper_figures import draw_paper_figures
 
     environment = jinja2.Environment(
-        autoescape=True, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.ChainableUndefined
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.ChainableUndefined,
     )
-    environment.filters |= {"show": _show, "interval": _interval, "quartiles": _quartiles}
-    template = environment.from_string(Path(__file__).with_name("page.html").read_text("utf-8"))
-    images = {name: base64.b64encode(to_svg(figure)).decode() for name, figure in draw_figures(numbers).items()}
-    differences = _differences(numbers["profile"], numbers["training_profile"])
-    return template.render(numbers, images=images, differences=differences, fewest=FEWEST_IN_A_GROUP)
+    environment.filters |= {"show": _show, "quartiles": _quartiles}
+    environment.filters["embedded"] = lambda figure: base64.b64encode(to_svg(figure)).decode()
+    return environment.get_template("page.html").render(
+        numbers,
+        models=[numbers, *numbers["others"]],
+        figures=draw_figures(numbers),
+        draw_paper_figures=draw_paper_figures,
+        cut_offs=CUT_OFFS,
+        fewest=FEWEST_PEOPLE,
+        resamples=RESAMPLES,
+    )
 
 
-def _show(value: Any, form: str = ",") -> str:
-    return format(value, form) if isinstance(value, int | float) else _NO_FIGURE
-
-
-def _interval(estimate: dict[str, float] | None) -> str:
-    if not estimate:
-        return _NO_FIGURE
-    return "{} ({} to {})".format(*(_show(estimate[key], ".3f") for key in ("value", "low", "high")))
+def _show(value: Any, form: str = ".0f") -> str:
+    return format(value, f"z,{form}") if isinstance(value, int | float) and math.isfinite(value) else _NO_FIGURE
 
 
 def _quartiles(values: list[float] | None) -> str:
     if not values or None in values:
         return _NO_FIGURE
-    return "{1:.4g} ({0:.4g} to {2:.4g})".format(*values)
-
-
-def _differences(here: dict[str, Any], training: dict[str, Any] | None) -> list[dict[str, Any]]:
-    """A row a variable, noting a median outside the training quartiles and a rate that is far off."""
-    rows = []
-    for column, (name, ours) in enumerate(here["variables"].items()):
-        theirs = training["variables"][name] if training else None
-        notes = []
-        if theirs and ours["quartiles"] and theirs["quartiles"]:
-            median, (low, _, high) = ours["quartiles"][1], theirs["quartiles"]
-            notes += ["higher"] * (median > high) + ["lower"] * (median < low)
-        if theirs and column < MEASUREMENTS:
-            notes += ["measured more"] * (ours["per_day"] > 2 * theirs["per_day"])
-            notes += ["measured less"] * (2 * ours["per_day"] < theirs["per_day"])
-        rows.append({"name": name, "unit": VARIABLES[column].unit, "here": ours, "training": theirs, "notes": notes})
-    return rows
+    low, median, high = (_show(value, ".4g" if abs(value) < 1000 else ".0f") for value in values)
+    return f"{median} ({low} to {high})"

@@ -58,7 +58,10 @@ def test_folders_tables_and_frames_give_the_same_scores(cli, folder, stays, mode
         cli("predict", folder, tmp_path / target)
         # The official files keep six digits, which can tie two risks.
         assert sepsiscast.evaluate(folder, tmp_path / target) == pytest.approx(expected, abs=1e-4)
-    assert sepsiscast.evaluate(stays[0], sepsiscast.predict(stays[0], model)).auroc > 0
+    alone = sepsiscast.predict(stays[0], model)
+    assert sepsiscast.evaluate(stays[0], alone).auroc == pytest.approx(
+        roc_auc_score(stays[0][:, -1], alone.probability)
+    )
 
 
 def test_the_utility_can_be_set(cli, tmp_path):

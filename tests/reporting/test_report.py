@@ -1,58 +1,110 @@
+import csv
 import json
 import re
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
 import sepsiscast
 from examples.synthetic import make_stays
+from sepsiscast.loading.cohorts import load_cohort
+from sepsiscast.schema.mapping import Mapping
+from sepsiscast.workers import Workers
 from tests.helpers import frame_of
 
 
 @pytest.fixture
 def report(cli, tmp_path):
-    def run(*arguments):
-        assert cli("report", *arguments[:1], tmp_path / "r.html", *arguments[1:]).status == 0
-        return (tmp_path / "r.html").read_text(), json.loads((tmp_path / "r.json").read_text())
+    def run(data, *options):
+        run = cli("report", *(data if isinstance(data, list) else [data]), tmp_path / "r.html", *options)
+        assert run.status == 0, run.err
+        page = re.sub(r"base64,[^\"]*", "", (tmp_path / "r.html").read_text())
+        assert not re.search(r"(src|href)=\"(?!data:)|url\(|<script|\bnan\b|\bNone\b|[> ]-0(\.0+)?[%< ]", page)
+        return page, json.loads((tmp_path / "r.json").read_text())
 
     return run
 
 
+@pytest.fixture(scope="module")
+def frame():
+    return frame_of(make_stays(80, seed=12, septic_every=4))
+
+
 def test_the_page_is_whole_and_agrees_with_the_scorer(report, ward, model):
-    page, numbers = report(ward)
-    assert page.count("<img") == 7 and "not a medical device" in page and "was trained on" not in page
-    assert not re.search(r"(src|href)=\"(?!data:)|url\(|<script|\bnan\b|\bNone\b", re.sub(r"base64,[^\"]*", "", page))
-    scores = sepsiscast.evaluate(ward, sepsiscast.predict(ward, model))
-    assert numbers["summary"]["utility"]["value"] == pytest.approx(scores.utility)
-    assert list(numbers["baselines"]) == ["clock", "SIRS", "qSOFA", "NEWS"]
-    small = [group for group in numbers["subgroups"] if group["septic"] < 10]
+    page, numbers = report(ward, "--model", "robust", "--model", "old=paper")
+    assert page.count("<img") >= 14 and "not a medical device" in page and "was trained on" not in page
+    assert page.index(numbers["verdict"]["news"]["headline"]) < page.index("<table")
+    for each, name in zip([numbers, *numbers["others"]], ("robust", "paper"), strict=True):
+        scores = sepsiscast.evaluate(ward, sepsiscast.predict(ward, name))
+        assert each["summary"]["utility"]["value"] == pytest.approx(scores.utility)
+        assert each["news_at_equal_load"]["load"]["value"] == pytest.approx(each["alerts"]["load"]["value"])
+    assert "old against robust" in page and list(numbers["bedside"]) == ["SIRS", "qSOFA", "NEWS"]
+    small = [group for group in numbers["subgroups"] if group.get("septic", 0) < 10]
     assert small and all(group["summary"] is None for group in small)
 
 
-def test_another_entrys_predictions_give_the_same_figures(report, cli, ward, tmp_path):
+def test_another_entrys_predictions_give_the_same_figures(cli, ward, tmp_path):
     cli("predict", ward, tmp_path / "out")
-    assert report(ward, "--predictions", tmp_path / "out")[1]["detection"] == report(ward)[1]["detection"]
+    theirs, ours = sepsiscast.report(ward, predictions=tmp_path / "out").numbers, sepsiscast.report(ward).numbers
+    assert theirs["alerts"] == ours["alerts"] and theirs["verdict"] == ours["verdict"]
 
 
-def test_seen_stays_are_flagged_under_any_name_and_format(report, cli, ward, tmp_path):
-    cli("train", ward, tmp_path / "m", "--recipe", "paper", "--window", 1)
-    frame_of(make_stays(80, seed=12, septic_every=4)).to_csv(tmp_path / "renamed.csv")
-    page, _ = report(tmp_path / "renamed.csv", "--model", tmp_path / "m")
-    assert page.index("was trained on 64 of these 80 stays") < page.index("The alarms catch")
+def test_seen_stays_are_flagged_under_any_name_and_get_no_favourable_verdict(ward, frame, model, tmp_path):
+    seen = load_cohort([ward], Mapping(), Workers(1), need_labels=True).digests[:64]
+    found = sepsiscast.report(frame, tmp_path / "r.html", replace(model, trained_on=seen))
+    page = (tmp_path / "r.html").read_text()
+    assert page.index("was trained on 64 of these 80 stays") < page.index("Verdict")
+    assert "Better than" not in found.verdict and "trained on 64" in found.verdict
 
 
-def test_unlabelled_data_gets_the_parts_that_need_no_labels_and_text_stays_text(report, tmp_path):
-    frame_of(make_stays(25), site="<script>{{ 7 * 7 }}").drop(columns="SepsisLabel").to_csv(tmp_path / "in.csv")
-    page, numbers = report(tmp_path / "in.csv")
+def test_unlabelled_data_gets_the_parts_that_need_no_labels_and_text_stays_text(report, frame, tmp_path):
+    sites = np.where(frame.patient < "040", "<script>{{ 7 * 7 }}", "b")
+    frame.assign(site=sites).drop(columns="SepsisLabel").to_csv(tmp_path / "in.csv", index=False)
+    page, numbers = report(tmp_path / "in.csv", "--model", r"<b>$\frac$=robust", "--model", "paper")
     assert "summary" not in numbers and "have no labels" in page and "differs from the training data" in page
-    assert "<script>" not in page and "&lt;script&gt;{{ 7 * 7 }}" in page
+    assert "<b>" not in page and "&lt;script&gt;{{ 7 * 7 }}" in page
+    assert list(numbers["comparisons"][0]["differences"]) == ["load"]
 
 
 @pytest.mark.parametrize(
     "text", ["ICULOS|HR|SepsisLabel\n1|80|1\n", "patient|ICULOS|HR|SepsisLabel\na|1|80|1\nb|1|70|0\n"]
 )
-def test_the_smallest_cohorts_still_give_a_page(text, report, tmp_path):
+def test_the_smallest_cohorts_still_give_a_page_and_no_verdict(text, report, tmp_path):
     (tmp_path / "tiny.psv").write_text(text)
-    assert report(tmp_path / "tiny.psv")[1]["septic"] == 1
+    page, numbers = report(tmp_path / "tiny.psv")
+    assert numbers["septic"] == 1 and re.search("No verdict|cannot tell", page)
+
+
+def test_no_identifier_or_path_reaches_the_page_or_its_json(report, cli, folder, tmp_path):
+    cli("predict", folder, tmp_path / "secret")
+    page, numbers = report(sorted(folder.iterdir()), "--model", "robust", "--predictions", tmp_path / "secret")
+    assert not re.search(f"synthetic0|secret|{tmp_path.name}", page + json.dumps(numbers))
+    assert not list(tmp_path.glob("*.csv"))
+
+
+def test_the_list_for_review_agrees_with_the_page_and_is_safe_and_private(frame, tmp_path):
+    path, named = tmp_path / "cases.csv", frame.assign(patient="=1+" + frame.patient)
+    numbers = sepsiscast.report(named, review=path, window=3, alerts_per_100_days=40).numbers
+    rows = list(csv.DictReader(path.read_text().splitlines()))
+    assert sum(row["finding"] == "missed" for row in rows) == numbers["septic"] - numbers["caught"] > 0
+    falsely_alerted = {row["patient"] for row in rows if row["why"] == "no sepsis"}
+    assert len(falsely_alerted) == round(60 * numbers["alerts"]["false_positive_rate"]["value"]) > 0
+    assert all(row["patient"].startswith("'=1+") for row in rows) and path.stat().st_mode & 0o077 == 0
+    path.write_text(path.read_text().replace("\n", ",my notes\n", 1))
+    with pytest.raises(sepsiscast.SepsiscastError, match="left alone"):
+        sepsiscast.report(named, review=path)
+
+
+def test_a_failed_write_leaves_the_old_page_and_json(frame, tmp_path, monkeypatch):
+    old = dict.fromkeys([tmp_path / "r.html", tmp_path / "r.json"], '"sepsiscast-report"')
+    for path, text in old.items():
+        path.write_text(text)
+    room = [None]
+    monkeypatch.setattr("os.fsync", lambda _: room.pop())  # The second file fails.
+    with pytest.raises(IndexError):
+        sepsiscast.report(frame.drop(columns="SepsisLabel"), tmp_path / "r.html")
+    assert {path: path.read_text() for path in old} == old
 
 
 def test_cross_validation_reports_on_its_out_of_fold_scores(cli, ward, tmp_path):

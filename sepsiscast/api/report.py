@@ -1,0 +1,78 @@
+"""The validation report."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from sepsiscast.api.contenders import Terms, gather
+from sepsiscast.evaluation.alerts import WINDOW_HOURS
+from sepsiscast.reporting.numbers import report_numbers
+from sepsiscast.reporting.page import check_report_path, report_files
+from sepsiscast.reporting.review import check_review_path, review_file
+from sepsiscast.schema.mapping import Mapping, MappingChoice, resolve_mapping
+from sepsiscast.schema.variables import CHALLENGE
+from sepsiscast.utility import Utility
+from sepsiscast.workers import Workers
+from sepsiscast.writing.files import write_together
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    numbers: dict[str, Any]  # What the JSON file holds.
+
+    @property
+    def verdict(self) -> str:
+        lines = []
+        for model in [self.numbers, *self.numbers["others"]]:
+            lines.append(f"{model['subject']}: {model['about']}")
+            if seen := model["trained_on_stays"]:
+                lines.append(
+                    f"  It was trained on {seen:,} of these {self.numbers['stays']:,} stays, which flatters it."
+                )
+            lines += [f"  {answer['headline']} {answer['evidence']}" for answer in model.get("verdict", {}).values()]
+            if "verdict" not in model:
+                load = model["alerts"]["load"]["value"]
+                lines.append(f"  {load:.1f} alerts per 100 patient-days. A verdict needs septic and non-septic stays.")
+        return "\n".join(lines)
+
+    def __repr__(self) -> str:
+        return self.verdict
+
+
+def report(
+    data: Any,
+    path: str | os.PathLike[str] | None = None,
+    models: Any = None,
+    *,
+    predictions: Any = None,
+    labels: Any = None,
+    by: str | Sequence[str] = (),
+    review: str | os.PathLike[str] | None = None,
+    window: int = WINDOW_HOURS,
+    threshold: float | None = None,
+    snooze: int | None = None,
+    alerts_per_100_days: float | None = None,
+    utility: Utility | None = None,
+    mapping: MappingChoice = None,
+    declared: Mapping | None = None,
+    jobs: int | None = None,
+) -> Report:
+    """Judge models or predictions, as `compare` takes them. With a `path`, write the page there and JSON beside it.
+
+    `by` names columns for subgroups. `review` is a CSV file of missed cases and false alerts. It names patients.
+    """
+    terms, workers = Terms(window, threshold, snooze, alerts_per_100_days, utility), Workers(jobs)
+    if path:
+        check_report_path(Path(path))
+    if review:
+        check_review_path(Path(review))
+    mapping, by = resolve_mapping(mapping, declared), [by] if isinstance(by, str) else list(by)
+    by = [meaning if (meaning := mapping.meaning(name)) in CHALLENGE else name for name in by]
+    mapping = replace(mapping, kept=[name for name in by if name not in CHALLENGE])
+    contenders = gather(data, models, predictions, labels, terms, mapping, workers, 1)
+    lists = {Path(review): review_file(contenders, window)} if review else {}
+    numbers = report_numbers(contenders, window, by, workers)
+    write_together((report_files(numbers, Path(path)) if path else {}) | lists, private=lists)
+    return Report(numbers)

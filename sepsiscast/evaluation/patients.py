@@ -1,0 +1,70 @@
+"""Who is judged: the flow of stays into a report, and a table of them."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from sepsiscast.errors import SepsiscastError
+from sepsiscast.evaluation.intervals import are_enough
+from sepsiscast.evaluation.profile import quartiles
+from sepsiscast.records.cohort import ADMITTED, Cohort
+
+
+def counted(cohort: Cohort, late: float) -> tuple[Cohort, np.ndarray]:
+    """The hours at which a warning could help, as a cohort whose flow counts the stays left out, and as a mask."""
+    on_admission = cohort.onsets <= 0
+    rows = cohort.counted_rows(late) & ~on_admission[cohort.stay_of_row]
+    if not rows.any():
+        raise SepsiscastError(
+            "Every stay was septic on admission or is charted only after onset, so none can be judged."
+        )
+    steps = {
+        "Left out: onset at or before admission": on_admission,
+        "Left out: charted only long after onset": (cohort.per_stay(rows) == 0) & ~on_admission,
+    }
+    flow = cohort.findings.flow or (("Stays read", len(cohort)),)
+    flow += tuple((step, int(stays.sum())) for step, stays in steps.items() if stays.any())
+    return replace(cohort.where(rows), findings=replace(cohort.findings, flow=flow)), rows
+
+
+def first_values(cohort: Cohort, name: str) -> np.ndarray:
+    """Shape (stays,): a variable's first value in each stay; NaN where it has none."""
+    values, firsts = cohort.column(name), np.full(len(cohort), np.nan)
+    rows = np.flatnonzero(~np.isnan(values))
+    rows = rows[np.diff(cohort.stay_of_row[rows], prepend=-1) > 0]
+    firsts[cohort.stay_of_row[rows]] = values[rows]
+    return firsts
+
+
+def patient_table(cohort: Cohort) -> dict[str, dict[str, Any]]:
+    """For all stays and for each outcome: counts, quartiles and shares. A figure of too few people is None."""
+    amounts = {
+        "age": first_values(cohort, "Age"),
+        "hours_before_icu": np.maximum(-first_values(cohort, "HospAdmTime"), 0),
+        "hours_counted": cohort.spans,
+        "onset_hour": cohort.onsets,
+    }
+    flags = {
+        "female": 1 - first_values(cohort, "Gender"),
+        "medical": first_values(cohort, "Unit1"),
+        "surgical": first_values(cohort, "Unit2"),
+    }
+    groups = {"All": np.ones(len(cohort), dtype=bool)}
+    groups |= {"Septic": cohort.septic, "Non-septic": ~cohort.septic} if cohort.labelled else {}
+    table: dict[str, dict[str, Any]] = {}
+    for group, stays in groups.items():
+        table[group] = {"stays": stays.sum(), "people": len(np.unique(cohort.people[stays]))}
+        for name, values in (amounts | flags).items():
+            known, summarise = stays & ~np.isnan(values), np.mean if name in flags else quartiles
+            table[group][name] = summarise(values[known]) if are_enough(cohort, known) else None
+    return table
+
+
+def admission_years(cohort: Cohort) -> list[str] | None:
+    """The first and the last, where admissions have dates."""
+    if ADMITTED not in cohort.details:
+        return None
+    years = cohort.details[ADMITTED].astype("datetime64[Y]")
+    known = ~np.isnat(years)
+    return [str(years[known].min()), str(years[known].max())] if are_enough(cohort, known) else None

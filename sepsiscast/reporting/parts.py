@@ -1,0 +1,135 @@
+"""The parts of a report that concern one contender, and those that concern the bedside scores."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from sepsiscast.evaluation import curves
+from sepsiscast.evaluation.alarms import burden, false_alarms_by_hour
+from sepsiscast.evaluation.alerts import AlertCounts, alert_estimates, alert_values, warning_hours
+from sepsiscast.evaluation.calibration import calibration, decision_thresholds, net_benefit
+from sepsiscast.evaluation.contenders import Contender, rule_beside
+from sepsiscast.evaluation.intervals import are_enough, has_enough_outcomes, resampled_ratios, share_estimate
+from sepsiscast.evaluation.profile import quartiles
+from sepsiscast.evaluation.subgroups import onset_bands
+from sepsiscast.evaluation.summary import Scored
+from sepsiscast.evaluation.verdict import against_news, against_no_alerts
+from sepsiscast.featurising.points import SCORES
+from sepsiscast.records.cohort import Cohort
+from sepsiscast.utility import normalised_utility
+from sepsiscast.workers import Workers
+
+Group = tuple[str, str, np.ndarray]
+
+_ALARMED_SHARES = np.array([0.002, 0.005, 0.01, 0.02, 0.035, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.4, 0.6])
+
+
+def contender_numbers(
+    contender: Contender, rules: dict[str, Scored], groups: list[Group], window: float, workers: Workers
+) -> dict[str, Any]:
+    """`rules` is empty where the records lack outcomes."""
+    scored, cohort, counts = contender.scored, contender.cohort, contender.counts(window)
+    alerts = alert_estimates(cohort, counts)
+    by_group = workers.local.map(lambda group: _group(scored, counts, group), groups, "Subgroups", len(groups))
+    numbers = {
+        "subject": contender.name,
+        "about": contender.about,
+        "threshold": contender.threshold,
+        "policy": {key: value for key, value in asdict(contender.policy).items() if key != "threshold"},
+        "trained_on_stays": contender.trained_on_stays,
+        "alerts": alerts if rules else {"load": alerts["load"]},
+        "alerted_stays": counts.alerted.mean(),
+        "burden": burden(scored),
+        "alarms_by_hour": false_alarms_by_hour(scored),
+        "thresholds": _threshold_table(contender, window),
+        "subgroups": list(by_group),
+    }
+    return numbers | _with_outcomes(contender, rules["NEWS"], window) if rules else numbers
+
+
+def _with_outcomes(contender: Contender, news_points: Scored, window: float) -> dict[str, Any]:
+    scored, cohort, counts = contender.scored, contender.cohort, contender.counts(window)
+    news = rule_beside(contender, "NEWS", news_points).counts_at_load(contender.load, window)
+    leads = warning_hours(cohort, contender.alerts, window)
+    return {
+        "verdict": {"no_alerts": against_no_alerts(contender), "news": against_news(contender, news, window)},
+        "caught": int(counts.caught.sum()),
+        "warning_hours": quartiles(leads) if are_enough(cohort, counts.caught) else None,
+        "news_at_equal_load": alert_estimates(cohort, news),
+        "by_onset": [
+            {"hours": hours, "septic": stays.sum()}
+            | {name: _caught_among(cohort, each, stays) for name, each in (("sensitivity", counts), ("news", news))}
+            for hours, stays in onset_bands(cohort).items()
+        ],
+        "summary": scored.summary(),
+        "calibration": calibration(scored),
+        "net_benefit": net_benefit(cohort.labels, scored.risks, decision_thresholds(cohort.labels)),
+        "score_over_time": curves.score_over_time(scored),
+        "operating_points": curves.operating_points(scored),
+        "scores_at_onset": curves.scores_at_onset(scored),
+        "rise_before_onset": curves.rise_before_onset(scored),
+    }
+
+
+def _caught_among(cohort: Cohort, counts: AlertCounts, stays: np.ndarray) -> Any:
+    people = cohort.people[stays]
+    return share_estimate(resampled_ratios(counts.caught[stays], np.ones(len(people)), people), people)
+
+
+def rule_numbers(first: Contender, rules: dict[str, Scored], window: float) -> dict[str, Any]:
+    """The bedside scores alert under the first contender's hold and snooze."""
+    cohort, labels = first.cohort, first.cohort.labels
+    bedside = {name: rule_beside(first, name, rules[name]) for name in SCORES}
+    thresholds = decision_thresholds(labels)
+    return {
+        "baselines": {name: rule.summary() for name, rule in rules.items()},
+        "bedside": {
+            name: {
+                "alerts": alert_estimates(cohort, rule.counts(window)),
+                "thresholds": _at_thresholds(rule, np.arange(int(rule.scored.risks.max())), window),
+            }
+            for name, rule in bedside.items()
+        },
+        "decision_curve": {
+            "thresholds": thresholds,
+            "always": net_benefit(labels, np.ones(len(labels)), thresholds),
+            "NEWS": net_benefit(labels, rules["NEWS"].alarms.astype(float), thresholds),
+        },
+    }
+
+
+def _threshold_table(contender: Contender, window: float) -> list[dict[str, Any]]:
+    levels = {float(f"{level:.3g}") for level in np.quantile(contender.scored.risks, 1 - _ALARMED_SHARES)}
+    if contender.threshold is not None:
+        levels.discard(float(f"{contender.threshold:.3g}"))
+    rows = [*_at_thresholds(contender, levels, window), _threshold_row(contender, window) | {"is_current": True}]
+    return sorted(rows, key=lambda row: (row["alarmed_hours"], -(row["threshold"] or 0)))
+
+
+def _at_thresholds(contender: Contender, thresholds: Iterable[float], window: float) -> list[dict[str, Any]]:
+    return [_threshold_row(contender.at(threshold), window, contender.scored) for threshold in thresholds]
+
+
+def _threshold_row(contender: Contender, window: float, known: Scored | None = None) -> dict[str, Any]:
+    """`known` has the same cohort, and has worked out its utility's terms already."""
+    known, alarms, counts = known or contender.scored, contender.scored.alarms, contender.counts(window)
+    values = alert_values(contender.cohort, counts)
+    row = {"threshold": contender.threshold, "is_current": False, "alarmed_hours": alarms.mean()}
+    row |= {"alerted_stays": counts.alerted.mean(), "load": values["load"]}
+    return row | values | {"utility": normalised_utility(known.gamma, alarms)} if known.has_outcomes else row
+
+
+def _group(scored: Scored, counts: AlertCounts, group: Group) -> dict[str, Any]:
+    kind, name, stays = group
+    row: dict[str, Any] = {"kind": kind, "name": name, "stays": stays.sum(), "summary": None}
+    if not are_enough(scored.cohort, stays):
+        return row
+    scored, counts = scored.pick(stays), counts.pick(stays)
+    cohort, alerts = scored.cohort, alert_estimates(scored.cohort, counts)
+    row |= {"septic": cohort.septic.sum() if cohort.labelled else None, "alerted_stays": counts.alerted.mean()}
+    if not has_enough_outcomes(cohort):
+        return row | {"alerts": {"load": alerts["load"]}}
+    risks = {"mean_risk": scored.risks.mean(), "prevalence": cohort.labels.mean()}
+    return row | {"alerts": alerts, "summary": scored.summary()} | risks
