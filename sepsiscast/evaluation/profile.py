@@ -41,5 +41,6 @@ def differences(cohort: Cohort, here: dict[str, Any], training: dict[str, Any] |
         if theirs and variable.kind != "fixed":
             notes += ["measured more"] * (ours["per_day"] > 2 * theirs["per_day"])
             notes += ["measured less"] * (2 * ours["per_day"] < theirs["per_day"])
-        rows.append({"name": name, "unit": variable.unit, "here": ours, "training": theirs, "notes": notes})
+        about = {"name": name, "unit": variable.unit, "is_fixed": variable.kind == "fixed"}
+        rows.append(about | {"here": ours, "training": theirs, "notes": notes})
     return rows

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from sepsiscast.drawing import AMBER, BLUE, GREEN, GREY, ORANGE, PINK, SKY, legend_above, literal, new_axes
 
@@ -25,9 +24,9 @@ def _models(numbers: Numbers) -> Iterator[tuple[Numbers, dict[str, Any]]]:
         yield model, {"color": colour, "marker": marker, "markersize": 3.5, "label": literal(model["subject"])}
 
 
-def _in_per_cent(axes: Axes, *, x: bool = False) -> None:
-    for axis in (axes.yaxis, axes.xaxis)[: 1 + x]:
-        axis.set_major_formatter(PercentFormatter(1))
+def _in_per_cent(*axes: Axis) -> None:
+    for axis in axes:
+        axis.set_major_formatter(lambda share, _: f"{100 * share:zg}%")
 
 
 def trade_off(numbers: Numbers) -> Figure:
@@ -44,7 +43,7 @@ def trade_off(numbers: Numbers) -> Figure:
     for name, (colour, dashes) in _RULE_LOOKS.items():
         axes.plot(*curve(numbers["bedside"][name]["thresholds"]), color=colour, ls=dashes, marker=".", label=name)
     axes.set(xlim=(0, widest), ylim=(0, None))
-    _in_per_cent(axes)
+    _in_per_cent(axes.yaxis)
     return legend_above(figure, columns=3)
 
 
@@ -60,7 +59,7 @@ def by_onset(numbers: Numbers) -> Figure:
         axes.plot(places + shift, value, linestyle="none", **look | {"markersize": 6})
     axes.set_xticks(places, [f"{band['hours']}\n({band['septic']:,})" for band in numbers["by_onset"]], fontsize=8.5)
     axes.set(xlim=(-0.5, len(places) - 0.5), ylim=(-0.02, 1.02))
-    _in_per_cent(axes)
+    _in_per_cent(axes.yaxis)
     return legend_above(figure)
 
 
@@ -69,7 +68,8 @@ def calibration(numbers: Numbers) -> Figure:
     for model, look in _models(numbers):
         axes.plot(model["calibration"]["predicted"], model["calibration"]["observed"], **look)
     axes.axline((0, 0), slope=1, linestyle=":", color=GREY, label="Perfect")
-    _in_per_cent(axes, x=True)
+    axes.set(xlim=(0, None), ylim=(0, None))
+    _in_per_cent(axes.xaxis, axes.yaxis)
     return legend_above(figure, columns=3)
 
 
@@ -82,7 +82,7 @@ def decision_curve(numbers: Numbers) -> Figure:
     axes.plot(rules["thresholds"], 1000 * np.array(rules["always"]), ":", color=GREY, label="Always alarm")
     axes.axhline(0, color=GREY, linewidth=1, label="Never alarm")
     axes.set(xlim=(0, None), ylim=(-250 * prevalence, 1000 * prevalence))
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    _in_per_cent(axes.xaxis)
     return legend_above(figure)
 
 
@@ -97,7 +97,7 @@ def alarms_by_hour(numbers: Numbers) -> Figure:
         axes.plot([band["share"] for band in model["alarms_by_hour"]], names, clip_on=False, **look)
     axes.invert_yaxis()
     axes.set_xlim(0, max(axes.get_xlim()[1], 0.01))
-    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    _in_per_cent(axes.xaxis)
     return legend_above(figure, columns=3)
 
 

@@ -55,7 +55,9 @@ def scores_at_onset(data: dict[str, Any], threshold: float | None) -> Figure:
 
 def detection_time(data: dict[str, Any], threshold: float | None) -> Figure:
     figure, axes = new_axes(_FALSE_POSITIVES, "Median first alarm (hours before onset)")
-    axes.plot(data["false_positive_rate"], _floats(data["median_lead_hours"]), color=GREEN, label="Patients caught")
+    axes.plot(
+        data["false_positive_rate"], _floats(data["median_lead_hours"]), color=GREEN, label="Patients with an alarm"
+    )
     _mark_best(axes, data, "median_lead_hours")
     axes.set_xlim(0, 1)
     return legend_above(figure)
