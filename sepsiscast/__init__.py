@@ -3,6 +3,7 @@
 import importlib
 from typing import Any
 
+import sepsiscast.forks  # noqa: F401 (so that a fork is noticed, however late the rest is imported)
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.version import __version__
 

@@ -17,13 +17,14 @@ class AlertPolicy:
 
     An alarm alerts once it has held for `hold` hours. The next alert waits `snooze` hours, unless the risk
     reaches `rise` times what it was at the last alert. With a snooze of 1 or less, every held alarm alerts.
+    The defaults are the shipped models', and docs/results.md says how they were chosen.
 
     >>> AlertPolicy(0.1, hold=2, snooze=3).alerts(np.array([0.2, 0.2, 0.2, 0.2, 0.2]), np.arange(1, 6)).tolist()
     [False, True, False, False, True]
     """
 
     threshold: float = 0.5
-    hold: int = 1
+    hold: int = 3
     snooze: int = 24
     rise: float = 3.0
 
