@@ -1,28 +1,35 @@
 """The `sepsiscast` command: argument parsing and printing, nothing else."""
 
+import argparse
 import contextlib
+import gc
 import logging
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 from sepsiscast.cli.parser import build_parser
 from sepsiscast.errors import SepsiscastError
 
+Prepare = Callable[[argparse.Namespace], None]
+
 _INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # At the usual few hundred, collecting takes a tenth of the start-up.
 
 
-def main(arguments: Sequence[str]) -> int:
-    """Run one command, and give its exit status."""
-    options = build_parser(arguments).parse_args(arguments)
-    if jobs := getattr(options, "jobs", None):
-        os.environ.setdefault("POLARS_MAX_THREADS", str(jobs))
+def main(arguments: Sequence[str], prepare: Prepare | None = None) -> int:
+    """Run one command, and give its exit status. `prepare` may first fill in options that were left open."""
     log, handler = logging.getLogger("sepsiscast"), logging.StreamHandler()
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:
+        options = build_parser(arguments).parse_args(arguments)
+        if jobs := getattr(options, "jobs", None):
+            os.environ.setdefault("POLARS_MAX_THREADS", str(jobs))
+        if prepare:
+            prepare(options)
         options.run(options)
         sys.stdout.flush()
         return 0
@@ -35,18 +42,30 @@ def main(arguments: Sequence[str]) -> int:
     except MemoryError:
         log.error("error: there is not enough memory for this data.")
     except KeyboardInterrupt:
-        log.error("Stopped. No output was left half written.")
+        log.error("Stopped. Run the command again to finish.")
         return _INTERRUPTED
     finally:
         log.removeHandler(handler)
     return 1
 
 
-def run(*leading: str) -> NoReturn:
+def run(*leading: str, prepare: Prepare | None = None) -> NoReturn:
     """The process's entry point."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its threads cost more to start than they save here.
-    status = main([*leading, *sys.argv[1:]])
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    _fill_closed_streams()
+    try:
+        status = main([*leading, *sys.argv[1:]], prepare)
+    except SystemExit as stop:  # After help, or a mistake in the arguments.
+        status = stop.code if isinstance(stop.code, int) else 1
     with contextlib.suppress(OSError):
         sys.stdout.flush()
     os._exit(status)  # Waits neither for an interrupted fit's threads, nor for Numba to be taken apart.
+
+
+def _fill_closed_streams() -> None:
+    """Otherwise printing fails, or goes into whichever file was given the stream's descriptor."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
