@@ -4,18 +4,6 @@ import numpy as np
 
 import sepsiscast
 from get_sepsis_score import get_sepsis_score
-from sepsiscast.records import units
-from sepsiscast.records.columns import RECORDS
-from sepsiscast.records.sources import read_stays
-from sepsiscast.schema.mapping import Mapping
-from sepsiscast.workers import Workers
-
-
-def test_no_real_stay_would_be_refused_alone(real_data):
-    for folder in real_data:
-        for stays in read_stays(folder, RECORDS, Mapping(), Workers()):
-            signs = units.count_signs(stays.numbers, stays.offsets)
-            assert units.first_foreign(signs, {}, each_stay=False) is None
 
 
 def test_each_hospital_is_scored_whole_and_usefully(real_data, cli, tmp_path):

@@ -11,14 +11,14 @@ import pytest
 from distributed import Client
 
 from sepsiscast import workers
-from sepsiscast.records import folders
+from sepsiscast.reading import folders
 from sepsiscast.workers import Workers
 from tests.conftest import ROOT, contents
 
 # Makes a worker kill itself as it starts its third batch.
 DOOMED = """
 import itertools, os
-from sepsiscast.records import folders
+from sepsiscast.reading import folders
 read, batches = folders.read_files, itertools.count(1)
 folders.read_files = lambda *given: os.kill(os.getpid(), 9) if next(batches) == 3 else read(*given)
 """

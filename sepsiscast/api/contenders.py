@@ -87,7 +87,7 @@ def gather(
         name = _unused(name or "predictions", contenders)
         if isinstance(source, str | os.PathLike):
             log.info(f"Reading {name!r} from {source}")
-        answers = [None if each is None else each[rows] for each in predictions_for(whole, source, workers)]
+        answers = [None if each is None else each[rows] for each in predictions_for(whole, source, workers, mapping)]
         rival = contenders[0] if contenders else None
         contenders.append(_at_budget(_of_predictions(name, answers, cohort, utility, terms, rival), terms))
     return contenders

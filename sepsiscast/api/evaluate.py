@@ -1,12 +1,18 @@
 """The challenge's five scores."""
 
+import logging
 from typing import Any
 
-from sepsiscast.evaluation.metrics import Scores
-from sepsiscast.loading.predictions import evaluate_sources
+from sepsiscast.errors import SepsiscastError, Setting
+from sepsiscast.evaluation.metrics import Scores, official_scores
+from sepsiscast.loading.predictions import answers_to, load_labels
+from sepsiscast.model.policy import AlertPolicy
 from sepsiscast.schema.mapping import Mapping, MappingChoice, resolve_mapping
+from sepsiscast.schema.variables import ALARM
 from sepsiscast.utility import Utility
 from sepsiscast.workers import Workers
+
+log = logging.getLogger(__name__)
 
 
 def evaluate(
@@ -14,10 +20,27 @@ def evaluate(
     predictions: Any,
     *,
     utility: Utility | None = None,
+    threshold: float | None = None,
     mapping: MappingChoice = None,
     declared: Mapping | None = None,
+    jobs: int | None = None,
 ) -> Scores:
-    """`predictions` is what `predict` returns, a frame like it, or a path."""
-    if isinstance(predictions, tuple) and hasattr(predictions, "to_frame"):
-        predictions = predictions.to_frame()
-    return evaluate_sources(labels, predictions, resolve_mapping(mapping, declared), utility or Utility(), Workers())
+    """`predictions` is what `predict` returns, a frame like it, or a path. `threshold` stands in for its labels."""
+    mapping, workers = resolve_mapping(mapping, declared), Workers(jobs)
+    truth = load_labels(labels, mapping, workers)
+    risks, alarms, _ = answers_to(truth, predictions, workers, mapping)
+    if threshold is not None:
+        alarms = AlertPolicy(threshold).alarms(risks)
+    elif alarms is None:
+        raise SepsiscastError(f"The predictions have no {ALARM} column. Add it, or give a ", Setting("threshold"), ".")
+    cohort = truth.cohort
+    rows = ~cohort.admitted_septic[cohort.stay_of_row]
+    if not rows.all():
+        log.warning(
+            f"{cohort.admitted_septic.sum():,} stay(s) have their onset at or before admission, and are left out."
+        )
+    counted = cohort.where(rows)
+    after_onset = counted.after_onset if truth.has_onsets else None
+    return official_scores(
+        truth.rows[rows], risks[rows], alarms[rows], counted.offsets, utility or Utility(), after_onset
+    )

@@ -1,4 +1,4 @@
-"""Each hour's risk and alarm."""
+"""Each hour's risk, alarm and alert."""
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -6,6 +6,8 @@ import numpy as np
 
 from sepsiscast.loading.cohorts import load_source
 from sepsiscast.model.catalog import ModelChoice, resolve_model
+from sepsiscast.model.model import Model
+from sepsiscast.records.cohort import Cohort
 from sepsiscast.schema.mapping import Mapping, MappingChoice, resolve_mapping
 from sepsiscast.scoring.batch import score_cohort
 from sepsiscast.workers import Workers
@@ -15,29 +17,41 @@ if TYPE_CHECKING:
     import polars as pl
 
 
-class Predictions(NamedTuple):
-    """One entry for each row of the input, in the order given."""
-
+class _Arrays(NamedTuple):
     patient: np.ndarray
     hour: np.ndarray
     probability: np.ndarray
     alarm: np.ndarray
 
+
+class Predictions(_Arrays):
+    """One entry for each row of the input, in the order given. It unpacks into the first four."""
+
+    alert: np.ndarray | None = None
+    time: "pl.Series | None" = None  # When each hour ends, if the records were events.
+
     def to_frame(self) -> "pl.DataFrame":
-        return prediction_frame(*self)
+        return prediction_frame(*self, self.alert, self.time)
 
 
 def predict(
     data: Any,
     model: ModelChoice = None,
     *,
+    threshold: float | None = None,
+    snooze: int | None = None,
     mapping: MappingChoice = None,
     declared: Mapping | None = None,
     jobs: int | None = None,
 ) -> Predictions:
-    """Each hour's risk and alarm, by default from `robust`."""
-    model = resolve_model(model)
-    cohort = load_source(data, resolve_mapping(mapping, declared), Workers(jobs), model.needs)
-    risks, alarms = score_cohort(model, cohort, Workers(jobs))
-    back = np.argsort(cohort.given)
-    return Predictions(cohort.ids[cohort.stay_of_row[back]], cohort.hours[back], risks[back], alarms[back])
+    """Each hour's risk, alarm and alert, by default from `robust`."""
+    model, workers = resolve_model(model).with_policy(threshold=threshold, snooze=snooze), Workers(jobs)
+    return predict_cohort(model, load_source(data, resolve_mapping(mapping, declared), workers, model.needs), workers)
+
+
+def predict_cohort(model: Model, cohort: Cohort, workers: Workers) -> Predictions:
+    risks, alarms = score_cohort(model, cohort, workers)
+    back = cohort.input_order
+    predictions = Predictions(cohort.ids[cohort.stay_of_row[back]], cohort.hours[back], risks[back], alarms[back])
+    predictions.alert = model.policy.alerts(risks, cohort.hours, cohort.starts)[back]
+    return predictions

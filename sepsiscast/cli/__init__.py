@@ -11,6 +11,7 @@ from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 from sepsiscast.cli.parser import build_parser
+from sepsiscast.cli.wording import OptionFormatter
 from sepsiscast.errors import SepsiscastError
 
 Prepare = Callable[[argparse.Namespace], None]
@@ -22,6 +23,7 @@ _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # At the usual few hundred, collecting ta
 def main(arguments: Sequence[str], prepare: Prepare | None = None) -> int:
     """Run one command, and give its exit status. `prepare` may first fill in options that were left open."""
     log, handler = logging.getLogger("sepsiscast"), logging.StreamHandler()
+    handler.setFormatter(OptionFormatter())
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:
@@ -36,7 +38,7 @@ def main(arguments: Sequence[str], prepare: Prepare | None = None) -> int:
     except BrokenPipeError:
         return 1
     except SepsiscastError as error:
-        log.error(f"error: {error}")
+        log.error(SepsiscastError("error: ", *error.args))
     except OSError as error:
         log.error(f"error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}.")
     except MemoryError:

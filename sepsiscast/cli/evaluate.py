@@ -3,9 +3,9 @@
 import argparse
 from pathlib import Path
 
+from sepsiscast.api.evaluate import evaluate
 from sepsiscast.cli import options as shared
-from sepsiscast.cli.options import mapping_of, utility_of, workers_of
-from sepsiscast.loading.predictions import evaluate_sources
+from sepsiscast.cli.options import mapping_of, utility_of
 from sepsiscast.writing.files import check_replaceable, head, write_whole
 
 EXAMPLES = """
@@ -17,6 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("labels", metavar="LABELS", type=Path, help="labelled records: " + shared.DATA)
     parser.add_argument("predictions", metavar="PREDICTIONS", type=Path, help="a folder or table, paired by patient")
     parser.add_argument("target", metavar="OUT", type=Path, nargs="?", help="write the two lines here instead")
+    parser.add_argument("--threshold", type=float, metavar="RISK", help="alarm above this, in place of PredictedLabel")
     shared.add_workers(parser)
     shared.add_utility(parser)
     shared.add_mapping(parser)
@@ -25,8 +26,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     if options.target:
         check_replaceable(options.target, "a file of scores", lambda old: head(old).startswith(b"AUROC|"))
-    scores = evaluate_sources(
-        options.labels, options.predictions, mapping_of(options), utility_of(options), workers_of(options)
+    scores = evaluate(
+        options.labels,
+        options.predictions,
+        utility=utility_of(options),
+        threshold=options.threshold,
+        mapping=mapping_of(options),
+        jobs=options.jobs,
     )
     if options.target:
         write_whole(options.target, f"{scores}\n".encode())

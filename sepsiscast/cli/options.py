@@ -1,6 +1,8 @@
 """Options that several commands share, under the same names, and the objects that they stand for."""
 
 import argparse
+import contextlib
+import dataclasses
 import logging
 from typing import TYPE_CHECKING, Any
 
@@ -10,11 +12,23 @@ from sepsiscast.workers import Workers
 if TYPE_CHECKING:
     from sepsiscast.model.model import Model
     from sepsiscast.schema.mapping import Mapping
+    from sepsiscast.schema.variables import Variable
     from sepsiscast.utility import Utility
 
 log = logging.getLogger(__name__)
 
-DATA = "a folder of one-patient files, one such file, or a CSV, TSV or Parquet table of patients"
+DATA = "a folder of one-patient files, one such file, a CSV, TSV or Parquet table of patients, or a folder of events"
+
+
+class Once(argparse.Action):
+    """Where argparse would keep only the last of several."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, options: argparse.Namespace, value: Any, flag: str | None = None
+    ) -> None:
+        if getattr(options, self.dest) not in (None, value):
+            parser.error(f"{flag} is given more than once, and this command takes one")
+        setattr(options, self.dest, value)
 
 
 def positive(text: str) -> int:
@@ -42,11 +56,15 @@ def add_model(parser: argparse.ArgumentParser, *, several: bool = False) -> None
         action="append",
         default=[],
         metavar="NAME_OR_PATH",
-        help="robust, leaderboard, paper, a model file or its folder (default: $SEPSISCAST_MODEL, or robust)"
-        + "; may be repeated" * several,
+        help="robust, leaderboard, paper, a model file or its folder "
+        "(default: $SEPSISCAST_MODEL, or robust; leaderboard for driver.py)" + "; may be repeated" * several,
     )
-    parser.add_argument("--threshold", type=float, metavar="RISK", help="alarm above this risk (default: the model's)")
-    parser.add_argument("--snooze", type=int, metavar="HOURS", help="between alerts (default: the model's)")
+    parser.add_argument(
+        "--threshold", type=float, action=Once, metavar="RISK", help="alarm above this risk (default: the model's)"
+    )
+    parser.add_argument(
+        "--snooze", type=int, action=Once, metavar="HOURS", help="between alerts (default: the model's)"
+    )
 
 
 def models_of(options: argparse.Namespace) -> list["Model"]:
@@ -78,24 +96,68 @@ def workers_of(options: argparse.Namespace) -> Workers:
 
 
 def add_mapping(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("describing your export (the first three may be repeated)")
-    repeated: dict[str, Any] = {"action": "append", "default": []}
-    group.add_argument("--column", type=_pair, metavar="YOURS=OURS", help="map a name, as in HeartRate=HR", **repeated)
-    group.add_argument("--unit", type=_pair, metavar="NAME=UNIT", help="convert, as in Creatinine=umol/L", **repeated)
-    group.add_argument("--ignore", metavar="NAME", help="pass over a column", **repeated)
-    group.add_argument("--patient-column", metavar="NAME", help="the column that names the ICU stay")
-    group.add_argument("--site-column", metavar="NAME", help="the column that names the hospital")
+    group = parser.add_argument_group("describing your export (`sepsiscast inspect` drafts a mapping)")
+    group.add_argument(
+        "--mapping",
+        action=Once,
+        metavar="FILE",
+        help="a TOML file, or mimic-iv, mimic-iv-meds or yaib; the options below override it",
+    )
+    for flag, kind, shape, use in (
+        ("--column", _pair, "YOURS=OURS", "map a name, as in Pulse=HR"),
+        ("--unit", _pair, "NAME=UNIT", "convert, as in Creatinine=umol/L or ICULOS=min"),
+        ("--ignore", str, "NAME", "pass over a column"),
+        ("--missing", str, "[NAME=]VALUE", "a value that means not measured"),
+        ("--sex", _pair, "SEX=CODE", "the codes for female and for male"),
+        ("--variable", str, "NAME[:UNIT[:LOW:HIGH]]", "read a variable of your own, as in CRP:mg/L:0:1000"),
+    ):
+        group.add_argument(flag, type=kind, metavar=shape, help=f"{use}; may be repeated", action="append", default=[])
+    group.add_argument("--patient-column", action=Once, metavar="NAME", help="the column that names the ICU stay")
+    group.add_argument("--subject-column", action=Once, metavar="NAME", help="the column that names the person")
+    group.add_argument("--site-column", action=Once, metavar="NAME", help="the column that names the hospital")
+    group.add_argument("--decimal", action=Once, choices=[".", ","], metavar="MARK", help="the decimal mark, . or ,")
+    group.add_argument(
+        "--sepsis", action=Once, metavar="DEFINITION", help="for labels from events: challenge (default) or mimic-code"
+    )
 
 
 def mapping_of(options: argparse.Namespace) -> "Mapping":
-    from sepsiscast.schema.mapping import Mapping
+    from sepsiscast.schema.mapping import EVERY_VARIABLE, Mapping, resolve_mapping
 
     for flag, pairs in (("--column", options.column), ("--unit", options.unit)):
         if len(dict(pairs)) < len(set(pairs)):
             raise SepsiscastError(f"{flag} gives one name two meanings.")
-    return Mapping(
-        dict(options.column), dict(options.unit), options.ignore, options.patient_column, options.site_column
+    missing = [(name or EVERY_VARIABLE, value) for name, _, value in (text.rpartition("=") for text in options.missing)]
+    declared = Mapping(
+        dict(options.column),
+        dict(options.unit),
+        options.ignore,
+        options.patient_column,
+        options.site_column,
+        options.subject_column,
+        missing=_grouped(missing),
+        sex=_grouped(options.sex),
+        decimal=options.decimal,
+        variables=list(map(_variable, options.variable)),
+        kept=getattr(options, "by", None) or (),
     )
+    mapping = resolve_mapping(options.mapping, declared)
+    return dataclasses.replace(mapping, sepsis=options.sepsis) if options.sepsis else mapping
+
+
+def _grouped(pairs: list[tuple[str, str]]) -> dict[str, list[str]]:
+    return {key: [value for other, value in pairs if other == key] for key, _ in pairs}
+
+
+def _variable(text: str) -> "Variable":
+    from sepsiscast.schema.variables import Variable
+
+    name, unit, *limits = map(str.strip, (text if ":" in text else f"{text}:").split(":"))
+    with contextlib.suppress(ValueError):
+        if len(limits) in (0, 2):
+            low, high = map(float, limits or ("-inf", "inf"))
+            return Variable(name, unit, low, high)
+    raise SepsiscastError(f"--variable {text}: give NAME, NAME:UNIT or NAME:UNIT:LOW:HIGH, as in CRP:mg/L:0:1000.")
 
 
 def add_utility(parser: argparse.ArgumentParser) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from sepsiscast.cli import options as shared
 from sepsiscast.cli.options import mapping_of, model_of, workers_of
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.records.folders import list_problems
+from sepsiscast.loading.sources import refusal
 from sepsiscast.scoring.files import predict_files
 
 log = logging.getLogger(__name__)
@@ -15,7 +15,8 @@ log = logging.getLogger(__name__)
 
 EXAMPLES = """
 sepsiscast predict examples out
-sepsiscast predict export.csv risks.csv --column HeartRate=HR --unit Creatinine=umol/L
+sepsiscast predict export.csv risks.csv --column Pulse=HR --unit Creatinine=umol/L
+sepsiscast predict export.parquet risks.parquet --mapping site.toml
 """
 
 
@@ -30,10 +31,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    outcome = predict_files(model_of(options), options.source, options.target, mapping_of(options), workers_of(options))
-    if outcome.tally.stays:
-        log.info(f"Scored {outcome.tally.hours:,} hours of {outcome.tally.stays:,} stay(s) into {options.target}")
-    if outcome.problems:
-        raise SepsiscastError(
-            f"{len(outcome.problems):,} file(s) could not be scored:\n{list_problems(outcome.problems)}"
-        )
+    model, mapping = model_of(options), mapping_of(options)
+    done = predict_files(model, options.source, options.target, mapping, workers_of(options))
+    if done.stays:
+        log.info(f"Scored {done.hours:,} hours of {done.stays:,} stay(s) into {options.target}")
+    if done.refused:
+        raise SepsiscastError(f"{len(done.refused):,} file(s) could not be scored:\n", *refusal(done.refused).args)

@@ -8,7 +8,7 @@ from sepsiscast.cli import options as shared
 from sepsiscast.cli.recipe_options import add_recipe, trainer_of
 from sepsiscast.cli.tables import print_held_out
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.records.folders import record_files
+from sepsiscast.reading.folders import record_files
 from sepsiscast.training.train import train_model
 from sepsiscast.writing.models import check_model_folder, save_as_default
 

@@ -1,109 +1,127 @@
-"""Reading someone's predictions, and pairing them with labels by patient name."""
+"""Someone's predictions, and the labels that they are held against, paired by the stay's name."""
 
-import os
-from collections.abc import Sequence
-from pathlib import Path
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.evaluation.metrics import Scores, official_scores
+from sepsiscast.loading.cohorts import load
+from sepsiscast.loading.sources import Source, open_table_or_files
+from sepsiscast.loading.unfinished import check_finished
+from sepsiscast.records.clock import put_in_time_order
 from sepsiscast.records.cohort import Cohort
-from sepsiscast.records.columns import LABELS, PREDICTIONS
-from sepsiscast.records.labels import row_labels
-from sepsiscast.records.sources import origin_of, read_stays
-from sepsiscast.records.stays import Stays
+from sepsiscast.records.columns import Wanted
+from sepsiscast.records.intake import Intake, as_cohort
+from sepsiscast.records.stays import RawStays
 from sepsiscast.schema.mapping import Mapping
-from sepsiscast.schema.variables import ALARM, PROBABILITY
-from sepsiscast.utility import Utility
+from sepsiscast.schema.variables import ALARM, ALERT, BUILT_IN, LABEL, ONSET, PROBABILITY, Schema
 from sepsiscast.workers import Workers
 from sepsiscast.writing.tables import as_written
 
+_LABELS = Schema(tuple(BUILT_IN[name] for name in ("ICULOS", LABEL, ONSET)))
+_ANSWERS = Schema(tuple(BUILT_IN[name] for name in ("ICULOS", PROBABILITY, ALARM, ALERT)))
 
-class Listing(NamedTuple):
-    """Which stays a source has, and their rows. Rows are in time order; `given` is the order as written."""
 
+class Labels(NamedTuple):
+    cohort: Cohort
     origin: str
-    ids: Sequence[str]
-    offsets: np.ndarray
-    hours: np.ndarray | None
-    given: np.ndarray
+    has_clock: bool
+    has_onsets: bool  # If not, each is taken from the first positive label.
+
+    @property
+    def rows(self) -> np.ndarray:
+        return self.cohort.labels if self.has_onsets else self.cohort.column(LABEL) == 1
 
 
-def evaluate_sources(labels: Any, predictions: Any, declared: Mapping, utility: Utility, workers: Workers) -> Scores:
-    parts = list(read_stays(labels, LABELS, declared, workers))
-    listing = _listing(labels, parts)
-    truth = np.concatenate([row_labels(stays) for stays in parts])
-    return official_scores(truth, *_read_predictions(predictions, listing, workers), listing.offsets, utility)
+class Answers(NamedTuple):
+    risks: np.ndarray
+    alarms: np.ndarray | None
+    alerts: np.ndarray | None
 
 
-def predictions_for(cohort: Cohort, source: Any, workers: Workers) -> tuple[np.ndarray, np.ndarray]:
-    listing = Listing("the data", cohort.ids.tolist(), cohort.offsets, cohort.hours, cohort.given)
-    return _read_predictions(source, listing, workers)
+def load_labels(data: Any, mapping: Mapping, workers: Workers) -> Labels:
+    """Only the clock and the labels are read, so the official scorer's files will do."""
+    source = open_table_or_files(data, Wanted(_LABELS, mapping, ((LABEL, ONSET),), quiet=("ICULOS",)), _take_labels)
+    cohort, evidence = load(source, workers)
+    if not cohort.labelled:
+        raise SepsiscastError(f"{source.origin} has no labels: its {LABEL} or {ONSET} column is empty.")
+    return Labels(cohort, source.origin, "ICULOS" in evidence.found, bool(evidence.signs["onsets given"]))
 
 
-def _read_predictions(source: Any, wanted: Listing, workers: Workers) -> tuple[np.ndarray, np.ndarray]:
-    """The risks and alarms for the rows of `wanted`, in its order."""
-    parts = list(read_stays(source, PREDICTIONS, Mapping(), workers))
-    for stays in parts:
-        risks, alarms = stays.column(PROBABILITY), stays.column(ALARM)
-        stays.refuse_any(~((risks >= 0) & (risks <= 1)), PROBABILITY, "it is {}, and must be from 0 to 1")
-        stays.refuse_any((alarms != 0) & (alarms != 1), ALARM, "it is {}, and must be 0 or 1")
-    rows = _pair(wanted, _listing(source, parts), _is_lone_file(source, parts))
-    risks, alarms = (np.concatenate([stays.column(name) for stays in parts])[rows] for name in (PROBABILITY, ALARM))
-    return risks, alarms == 1
+def _take_labels(stays: RawStays) -> Intake:
+    put_in_time_order(stays)
+    return Intake(*as_cohort(stays, stays.numbers.T, _LABELS, label_may_fall=True))
 
 
-def _is_lone_file(source: Any, parts: list[Stays]) -> bool:
-    is_folder = isinstance(source, str | os.PathLike) and Path(source).is_dir()
-    return not is_folder and not parts[0].columns.patients
+def _take_answers(stays: RawStays) -> Intake:
+    put_in_time_order(stays)
+    risks = stays.column(PROBABILITY)
+    stays.flag(~((risks >= 0) & (risks <= 1)), PROBABILITY, "it is {}, and must be from 0 to 1")
+    for name in stays.columns.found.keys() & {ALARM, ALERT}:
+        stays.flag((stays.column(name) != 0) & (stays.column(name) != 1), name, "it is {}, and must be 0 or 1")
+    return Intake(*as_cohort(stays, stays.numbers.T, _ANSWERS))
 
 
-def _listing(source: Any, parts: list[Stays]) -> Listing:
-    firsts = np.cumsum([0, *(len(stays.given) for stays in parts)])
-    has_clock = all("ICULOS" in stays.columns.present for stays in parts)
-    return Listing(
-        origin_of(source),
-        [patient for stays in parts for patient in stays.ids],
-        np.append(0, np.concatenate([stays.offsets[1:] + first for stays, first in zip(parts, firsts, strict=False)])),
-        np.concatenate([stays.column("ICULOS") for stays in parts]) if has_clock else None,
-        np.concatenate([stays.given + first for stays, first in zip(parts, firsts, strict=False)]),
-    )
+def predictions_for(cohort: Cohort, source: Any, workers: Workers, mapping: Mapping | None = None) -> Answers:
+    """For each of the cohort's rows. Only the risks are sure to be there."""
+    return answers_to(Labels(cohort, "the data", has_clock=True, has_onsets=True), source, workers, mapping)
 
 
-def _pair(wanted: Listing, found: Listing, is_lone_file: bool) -> np.ndarray:
-    """For each wanted row, the row of `found` that answers it."""
-    stay_of = {patient: stay for stay, patient in enumerate(found.ids)}
-    if is_lone_file and len(wanted.ids) == 1:
-        stay_of = {wanted.ids[0]: 0}
+def answers_to(labels: Labels, data: Any, workers: Workers, mapping: Mapping | None = None) -> Answers:
+    check_finished(data)
+    if isinstance(data, tuple) and hasattr(data, "to_frame"):
+        data = data.to_frame()
+    source = _open_answers(data, mapping or Mapping())
+    found, evidence = load(source, workers)
+    if len(found) == len(labels.cohort) == 1 and found.ids[0] == source.name:  # Neither needs a name.
+        found = replace(found, ids=labels.cohort.ids)
+    rows = _pair(labels, found, source.origin, "ICULOS" not in evidence.absent)
+    flags = (None if name in evidence.absent else found.column(name)[rows] == 1 for name in (ALARM, ALERT))
+    return Answers(found.column(PROBABILITY)[rows], *flags)
+
+
+def _open_answers(data: Any, mapping: Mapping) -> Source:
+    """Ours have our names. Another team's may name the stay and the clock as the records do."""
+    columns = {theirs: ours for theirs, ours in mapping.columns.items() if mapping.meaning(theirs) in _ANSWERS}
+    theirs = Mapping(columns, ignore=mapping.ignore, patient_column=mapping.patient_column)
+    wanted = Wanted(_ANSWERS, theirs, ((PROBABILITY,),), quiet=("ICULOS", ALERT))
+    if mapping.patient_column:
+        try:
+            source = open_table_or_files(data, wanted, _take_answers)
+            if not source.is_folder:
+                return source
+        except SepsiscastError:
+            pass
+    return open_table_or_files(data, replace(wanted, mapping=replace(theirs, patient_column=None)), _take_answers)
+
+
+def _pair(labels: Labels, found: Cohort, origin: str, has_clock: bool) -> np.ndarray:
+    """For each row of the labels, the row of `found` that answers it."""
+    wanted, stay_of = labels.cohort, {patient: stay for stay, patient in enumerate(found.ids)}
     is_escaped = any(patient not in stay_of for patient in wanted.ids)
     stays = np.array([stay_of.get(as_written(patient) if is_escaped else patient, -1) for patient in wanted.ids])
-    _refuse_unpaired([wanted.ids[stay] for stay in np.flatnonzero(stays < 0).tolist()], found.origin, "prediction")
-    spare = np.setdiff1d(np.arange(len(found.ids)), stays)
-    _refuse_unpaired([found.ids[stay] for stay in spare], wanted.origin, "labels")
-    if len(stays) != len(found.ids):
-        raise SepsiscastError(f"Two patients in {wanted.origin} share a name, so predictions cannot be paired.")
-
-    lengths, found_lengths = np.diff(wanted.offsets), np.diff(found.offsets)[stays]
-    if (unequal := lengths != found_lengths).any():
+    _refuse_unpaired(wanted.ids[stays < 0], origin, "prediction")
+    _refuse_unpaired(np.delete(found.ids, stays), labels.origin, "labels")
+    if len(stays) != len(found):
+        raise SepsiscastError(f"Two patients in {labels.origin} share a name, so predictions cannot be paired.")
+    if (unequal := wanted.lengths != found.lengths[stays]).any():
         stay = int(unequal.argmax())
         raise SepsiscastError(
-            f"{wanted.ids[stay]!r} has {lengths[stay]} rows in {wanted.origin} and {found_lengths[stay]} in "
-            f"{found.origin}. Each hour needs one prediction."
+            f"{wanted.ids[stay]!r} has {wanted.lengths[stay]} rows in {labels.origin} and "
+            f"{found.lengths[stays[stay]]} in {origin}. Each hour needs one prediction."
         )
-    stay_of_row = np.repeat(np.arange(len(stays)), lengths)
-    rows = np.arange(len(stay_of_row)) + (found.offsets[stays] - wanted.offsets[:-1])[stay_of_row]
-    if found.hours is None:  # The official files have no clock, and answer rows in the order given.
-        rows[np.lexsort((wanted.given, stay_of_row))] = rows.copy()
-    elif wanted.hours is not None and (differ := wanted.hours != found.hours[rows]).any():
-        patient = wanted.ids[stay_of_row[differ.argmax()]]
-        raise SepsiscastError(f"{patient!r} has other hours in {found.origin} than in {wanted.origin}.")
+    rows = np.arange(len(wanted.values)) + (found.offsets[stays] - wanted.offsets[:-1])[wanted.stay_of_row]
+    if not has_clock and len(wanted.input_rows):  # The official files answer rows in the order given.
+        rows[np.lexsort((wanted.input_rows, wanted.stay_of_row))] = rows.copy()
+    elif has_clock and labels.has_clock and (differ := wanted.hours != found.hours[rows]).any():
+        patient = wanted.ids[wanted.stay_of_row[differ.argmax()]]
+        raise SepsiscastError(f"{patient!r} has other hours in {origin} than in {labels.origin}.")
     return rows
 
 
-def _refuse_unpaired(patients: list[str], origin: str, missing: str) -> None:
-    if patients:
+def _refuse_unpaired(patients: np.ndarray, origin: str, missing: str) -> None:
+    if len(patients):
         more = f" and {len(patients) - 3:,} more" if len(patients) > 3 else ""
         raise SepsiscastError(
             f"{origin} has no {missing} for {', '.join(map(repr, patients[:3]))}{more}. They are paired by name."

@@ -160,7 +160,7 @@ def _from_manifest(manifest: dict[str, Any], boosters: tuple[str, ...], trained_
 
 
 def _own_variable(name: str, unit: str, low: float = -math.inf, high: float = math.inf) -> Variable:
-    return Variable(str(name), str(unit), float(low), float(high), "")
+    return Variable(str(name), str(unit), float(low), float(high))
 
 
 def _finite(numbers: list[Any]) -> tuple[Any, ...]:

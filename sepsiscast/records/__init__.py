@@ -1,1 +1,1 @@
-"""The 40 variables, and the one reader that turns files, tables and frames into a `Cohort`."""
+"""From frames to a `Cohort`: names, the clock, units, labels, and checks for sense."""

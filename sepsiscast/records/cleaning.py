@@ -1,36 +1,107 @@
-"""Rules that look at one value at a time, so that batch scoring, live scoring and training agree."""
+"""The rules that look at one value at a time, so that batch scoring, live scoring and training agree."""
+
+import math
 
 import numpy as np
 
-from sepsiscast.compiled import compiled
-from sepsiscast.schema.variables import CLOCK, NAMES, VARIABLES
+from sepsiscast.compiled import compiled, kernel
+from sepsiscast.schema.units import Conversion, known_conversion
+from sepsiscast.schema.variables import Schema, Variable
 
-CONVERTED, DROPPED = range(2)
+# What is counted for each variable of each stay. SMALL is impossible, yet near 0, as scaled values are. TYPICAL and
+# BEYOND are the spans of the variable's `Telltale`. REPEATED equals the row above.
+MEASURED, IMPOSSIBLE, GUESSED, ZERO, SMALL, TYPICAL, BEYOND, REPEATED = _COUNTED = range(8)
+_KINDS = len(_COUNTED)
+_SMALL = 7
+_LARGEST = 1e15  # Features square a value, and must stay finite.
 
-_LOW = np.array([variable.low for variable in VARIABLES], dtype=float)
-_HIGH = np.array([variable.high for variable in VARIABLES], dtype=float)
-_TEMP, _FIO2, _GENDER, _UNIT2 = map(NAMES.index, ("Temp", "FiO2", "Gender", "Unit2"))
+
+def value_rule(variable: Variable, declared: Conversion | None = None) -> tuple[float, ...]:
+    """The arguments of `clean_value` after the value. The clock has rules of its own, and passes untouched."""
+    if variable.kind == "clock":
+        return 1.0, 0.0, -math.inf, math.inf, 0.0, 0.0, 0.0
+    guess = known_conversion(variable, variable.guess) if variable.guess and not declared else (0, 0)
+    low, high = max(variable.low, -_LARGEST), min(variable.high, _LARGEST)
+    return tuple(map(float, (*(declared or Conversion()), low, high, *guess, variable.is_flag)))
+
+
+@kernel
+def clean_value(
+    value: float, scale: float, offset: float, low: float, high: float, guess: float, guess_offset: float, flag: float
+) -> tuple[float, bool]:
+    """The value in our unit, NaN if it is impossible, and whether its unit was guessed."""
+    is_guessed = guess != 0 and value > high
+    if is_guessed:
+        scale, offset = guess, guess_offset
+    if scale != 1 or offset != 0:
+        value = np.rint((value * scale + offset) * 1e12) / 1e12  # So that 100.4 F is 38 C, and not just above it.
+    if low <= value <= high and not (flag != 0 and 0 < value < 1):
+        return value, is_guessed
+    return np.nan, False
+
+
+class Cleaner:
+    """Converts and drops the values of one schema. `declared` has the units that were given."""
+
+    def __init__(self, schema: Schema, declared: dict[str, Conversion] | None = None) -> None:
+        self._rules = np.array(
+            [
+                (*value_rule(each, (declared or {}).get(each.name)), *each.telltale.typical, *each.telltale.beyond)
+                for each in schema
+            ]
+        )
+
+    def clean(self, numbers: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """From shape (variables, rows): the values, shape (rows, variables); the counts, shape (stays, variables,
+        kinds); and an impossible value of each variable, if it has one."""
+        return _clean(np.ascontiguousarray(numbers), offsets, self._rules)
+
+    def clean_rows(self, rows: np.ndarray) -> np.ndarray:
+        """A new array of shape (rows, variables)."""
+        return _clean(rows.T.copy(), np.array([0, len(rows)]), self._rules)[0]
+
+    def clean_values(self, values: np.ndarray, columns: np.ndarray, stated: np.ndarray) -> np.ndarray:
+        """Values of any variables. Where the unit was `stated`, they are in ours already, and nothing is guessed."""
+        return _clean_values(np.array(values, np.float64), columns.astype(np.int64), np.array(stated), self._rules)
 
 
 @compiled
-def clean(values: np.ndarray, changes: np.ndarray) -> None:
-    """Convert Fahrenheit and FiO2 in per cent, and blank what is impossible, in place.
-
-    `values` has shape (hours, 40). `changes`, shape (2, 40), counts the CONVERTED and the DROPPED.
-    """
-    for row in range(len(values)):
-        for column in range(CLOCK):
-            value = values[row, column]
-            if np.isnan(value):
-                continue
-            change = -1
-            if column == _TEMP and value > _HIGH[column]:
-                value, change = (value - 32) / 1.8, CONVERTED
-            elif column == _FIO2 and value > _HIGH[column]:
-                value, change = value / 100, CONVERTED
-            neither_yes_nor_no = _GENDER <= column <= _UNIT2 and 0 < value < 1
-            if neither_yes_nor_no or not _LOW[column] <= value <= _HIGH[column]:
-                value, change = np.nan, DROPPED
-            if change >= 0:
+def _clean(numbers: np.ndarray, offsets: np.ndarray, rules: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    width, height = numbers.shape
+    values, examples = np.full((height, width), np.nan), np.full(width, np.nan)
+    counts = np.zeros((len(offsets) - 1, width, _KINDS), np.int32)
+    for stay in range(len(offsets) - 1):
+        for column in range(width):
+            scale, offset, low, high = rules[column, 0], rules[column, 1], rules[column, 2], rules[column, 3]
+            guess, guess_offset, flag = rules[column, 4], rules[column, 5], rules[column, 6]
+            measured = guessed = zero = typical = beyond = repeated = 0
+            last = np.nan
+            for row in range(np.uint64(offsets[stay]), np.uint64(offsets[stay + 1])):
+                above, last = last, numbers[column, row]
+                if last != last:
+                    continue
+                value, is_guessed = clean_value(last, scale, offset, low, high, guess, guess_offset, flag)
                 values[row, column] = value
-                changes[change, column] += 1
+                measured += 1
+                guessed += is_guessed
+                zero += last == 0
+                repeated += last == above
+                if rules[column, 7] <= last <= rules[column, 8]:
+                    typical += 1
+                    beyond += rules[column, 9] <= last <= rules[column, 10]
+                if value != value:
+                    examples[column] = last
+                    counts[stay, column, IMPOSSIBLE] += 1
+                    counts[stay, column, SMALL] += abs(last) < _SMALL
+            counts[stay, column, MEASURED], counts[stay, column, GUESSED] = measured, guessed
+            counts[stay, column, ZERO], counts[stay, column, REPEATED] = zero, repeated
+            counts[stay, column, TYPICAL], counts[stay, column, BEYOND] = typical, beyond
+    return values, counts, examples
+
+
+@compiled
+def _clean_values(values: np.ndarray, columns: np.ndarray, stated: np.ndarray, rules: np.ndarray) -> np.ndarray:
+    for at, column in enumerate(columns):
+        low, high, guess = rules[column, 2], rules[column, 3], 0.0 if stated[at] else rules[column, 4]
+        values[at], _ = clean_value(values[at], 1.0, 0.0, low, high, guess, rules[column, 5], rules[column, 6])
+    return values

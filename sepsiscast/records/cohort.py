@@ -3,15 +3,15 @@
 import functools
 import hashlib
 import itertools
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import astuple, dataclass, field, replace
 
 import numpy as np
 
 from sepsiscast.schema.variables import CHALLENGE, HOURS_KEPT_AFTER_ONSET, LABEL_LEAD, Schema
 
 DIGEST_BYTES = 5  # Enough to recognise a stay among millions, and far too little to rebuild one.
-ADMITTED, FIRST_ANTIBIOTIC = "admitted", "first_antibiotic"  # Keys of `Cohort.details`.
+ADMITTED, FIRST_ANTIBIOTIC, ZONE = "admitted", "first_antibiotic", "zone"  # Keys of `Cohort.details`.
 
 
 @dataclass(frozen=True)
@@ -23,19 +23,29 @@ class Findings:
     filled: tuple[str, ...] = ()  # Variables whose gaps were filled.
     unused: tuple[str, ...] = ()  # Columns that were not read.
 
+    def merged(self, other: "Findings") -> "Findings":
+        flow = dict(self.flow)
+        for step, stays in other.flow:
+            flow[step] = flow.get(step, 0) + stays
+        lists = (
+            tuple(dict.fromkeys(ours + theirs))
+            for ours, theirs in zip(astuple(self)[1:], astuple(other)[1:], strict=True)
+        )
+        return Findings(tuple(flow.items()), *lists)
+
 
 @dataclass(frozen=True, eq=False)
 class Cohort:
-    values: np.ndarray  # (hours, 40), cleaned; a stay's rows are adjacent and in time order.
+    values: np.ndarray  # (hours, variables), cleaned; a stay's rows are adjacent and in time order.
     offsets: np.ndarray  # (stays + 1,); stay i is rows offsets[i] to offsets[i + 1].
     ids: np.ndarray  # (stays,) of str
     sites: np.ndarray  # (stays,) of str
     onsets: np.ndarray  # (stays,) on the ICULOS clock; NaN for no sepsis, or where there are no labels.
     labelled: bool = True
-    given: np.ndarray = field(default_factory=lambda: np.zeros(0, int))  # (hours,) the order as written.
+    input_rows: np.ndarray = field(default_factory=lambda: np.zeros(0, int))  # (hours,) if the input had another order.
     digests: np.ndarray = field(default_factory=lambda: np.zeros(0, "<u8"))  # Of whole records, once loaded.
     schema: Schema = CHALLENGE
-    subjects: np.ndarray | None = None  # (stays,) the person behind each stay, where that is known.
+    subjects: np.ndarray | None = None  # (stays,) the person behind each stay; "" where that is unknown.
     details: dict[str, np.ndarray] = field(default_factory=dict)  # Each of shape (stays,).
     findings: Findings = Findings()
 
@@ -49,6 +59,8 @@ class Cohort:
         """The values in another schema's columns. A variable that this cohort lacks was never measured."""
         if schema.names == self.schema.names:
             return self.values
+        if schema.names == self.schema.names[: len(schema)]:
+            return np.ascontiguousarray(self.values[:, : len(schema)])
         values = np.full((len(self.values), len(schema)), np.nan)
         for column, name in enumerate(schema.names):
             if name in self.schema:
@@ -58,7 +70,16 @@ class Cohort:
     @functools.cached_property
     def people(self) -> np.ndarray:
         """Shape (stays,): each stay's person, numbered from 0 without gaps."""
-        return np.arange(len(self)) if self.subjects is None else np.unique(self.subjects, return_inverse=True)[1]
+        if self.subjects is None:
+            return np.arange(len(self))
+        number_of: dict[object, int] = {}
+        keys = (subject or (stay,) for stay, subject in enumerate(self.subjects.tolist()))
+        return np.array([number_of.setdefault(key, len(number_of)) for key in keys], dtype=int)
+
+    @property
+    def input_order(self) -> np.ndarray:
+        """Indexing an array of shape (hours,) with this puts it in the order that the rows were given."""
+        return np.argsort(self.input_rows, kind="stable") if len(self.input_rows) else np.arange(len(self.values))
 
     @property
     def lengths(self) -> np.ndarray:
@@ -88,6 +109,10 @@ class Cohort:
     def septic(self) -> np.ndarray:
         return ~np.isnan(self.onsets)
 
+    @property
+    def admitted_septic(self) -> np.ndarray:
+        return self.onsets <= 0
+
     @functools.cached_property
     def after_onset(self) -> np.ndarray:
         return self.hours - self.onsets[self.stay_of_row]
@@ -101,8 +126,14 @@ class Cohort:
         return list(dict.fromkeys(self.sites))
 
     @functools.cached_property
+    def site_numbers(self) -> np.ndarray:
+        """Shape (stays,): each stay's place in `site_names`."""
+        number_of = {site: number for number, site in enumerate(self.site_names)}
+        return np.array([number_of[site] for site in self.sites], dtype=int)
+
+    @functools.cached_property
     def totals(self) -> tuple[np.ndarray, np.ndarray]:
-        """Both of shape (stays, 40): the sum of each variable's measurements, and their number."""
+        """Both of shape (stays, variables): the sum of each variable's measurements, and their number."""
         sums, counts = [], []
         for part in self.parts(1 << 13):
             measured = ~np.isnan(part.values)
@@ -131,7 +162,7 @@ class Cohort:
             ids=self.ids[stays],
             sites=self.sites[stays],
             onsets=self.onsets[stays],
-            given=self.given[rows] if len(self.given) else self.given,
+            input_rows=self.input_rows[rows] if len(self.input_rows) else self.input_rows,
             digests=self.digests[stays] if len(self.digests) else self.digests,
             subjects=None if self.subjects is None else self.subjects[stays],
             details={name: values[stays] for name, values in self.details.items()},
@@ -142,8 +173,8 @@ class Cohort:
         return self.where(stays[self.stay_of_row])
 
     def counted_rows(self, late: float = HOURS_KEPT_AFTER_ONSET) -> np.ndarray:
-        """The rows that count in fitting and reports: a warning means nothing long after onset."""
-        return ~(self.after_onset > max(late, HOURS_KEPT_AFTER_ONSET))
+        """The rows that count in fitting and reports: no warning is of use long after onset, or if it came first."""
+        return ~(self.after_onset > max(late, HOURS_KEPT_AFTER_ONSET)) & ~self.admitted_septic[self.stay_of_row]
 
     def parts(self, rows_each: int) -> Iterator["Cohort"]:
         """Consecutive runs of whole stays, of about this many rows each, sharing this cohort's memory."""
@@ -154,10 +185,10 @@ class Cohort:
 
 
 def stay_digests(cohort: Cohort) -> np.ndarray:
-    """Shape (stays,): a truncated hash of each stay's values, whatever format or name they came under."""
+    """Shape (stays,): a truncated hash of each stay's 40 variables, whatever format or name they came under."""
     digests = []
     for part in cohort.parts(1 << 15):
-        values = part.values.astype("<f4") + np.float32(0)  # Adding zero makes -0.0 and 0.0 one value.
+        values = part.values_for(CHALLENGE).astype("<f4") + np.float32(0)  # Adding zero makes -0.0 and 0.0 one value.
         values[np.isnan(values)] = np.inf  # NaN has many bit patterns.
         for start, end in itertools.pairwise(part.offsets):
             digests.append(int.from_bytes(hashlib.sha256(values[start:end].data).digest()[:DIGEST_BYTES]))
@@ -165,15 +196,39 @@ def stay_digests(cohort: Cohort) -> np.ndarray:
 
 
 def concatenate(cohorts: Sequence[Cohort]) -> Cohort:
+    """One after another. A variable or a detail that only some have is missing from the others."""
     if len(cohorts) == 1:
         return cohorts[0]
-    firsts = np.cumsum([0, *(len(cohort.values) for cohort in cohorts)])
+    schema = functools.reduce(Schema.plus, (cohort.schema for cohort in cohorts))
+
+    def joined(field_of: Callable[[Cohort], np.ndarray]) -> np.ndarray:
+        return np.concatenate(list(map(field_of, cohorts)))
+
+    def everyones(parts: list[np.ndarray | None]) -> np.ndarray:
+        dtype = np.result_type(*(part for part in parts if part is not None))
+        blank = {"f": np.nan, "M": "NaT"}.get(dtype.kind, "")
+        pairs = zip(cohorts, parts, strict=True)
+        return np.concatenate([np.full(len(cohort), blank, dtype) if part is None else part for cohort, part in pairs])
+
+    input_rows, lengths = np.zeros(0, int), [len(cohort.values) for cohort in cohorts]
+    if any(len(cohort.input_rows) for cohort in cohorts):
+        firsts = np.repeat(np.cumsum([0, *lengths[:-1]]), lengths)
+        input_rows = joined(lambda cohort: np.argsort(cohort.input_order)) + firsts
+    subjects = [cohort.subjects for cohort in cohorts]
+    details = dict.fromkeys(name for cohort in cohorts for name in cohort.details)
     return Cohort(
-        np.concatenate([cohort.values for cohort in cohorts]),
-        np.append(0, np.cumsum(np.concatenate([cohort.lengths for cohort in cohorts]))),
-        np.concatenate([cohort.ids for cohort in cohorts]),
-        np.concatenate([cohort.sites for cohort in cohorts]),
-        np.concatenate([cohort.onsets for cohort in cohorts]),
+        joined(lambda cohort: cohort.values_for(schema)),
+        np.append(0, np.cumsum(joined(lambda cohort: cohort.lengths))),
+        joined(lambda cohort: cohort.ids),
+        joined(lambda cohort: cohort.sites),
+        joined(lambda cohort: cohort.onsets),
         all(cohort.labelled for cohort in cohorts),
-        np.concatenate([cohort.given + first for cohort, first in zip(cohorts, firsts, strict=False)]),
+        input_rows,
+        joined(lambda cohort: cohort.digests)
+        if all(len(each.digests) == len(each) for each in cohorts)
+        else np.zeros(0, "<u8"),
+        schema,
+        None if all(each is None for each in subjects) else everyones(subjects),
+        {name: everyones([cohort.details.get(name) for cohort in cohorts]) for name in details},
+        functools.reduce(Findings.merged, {id(cohort.findings): cohort.findings for cohort in cohorts}.values()),
     )

@@ -1,113 +1,238 @@
-"""Matching a header to the columns that a command needs."""
+"""Matching a header to the variables that are wanted, and to the stay, the person and the site."""
 
-import difflib
+import functools
+import math
 import re
-import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
-from sepsiscast.errors import RecordError
-from sepsiscast.schema.mapping import Mapping, plain
-from sepsiscast.schema.variables import ALARM, LABEL, NAMES, ONSET, PROBABILITY, SYNONYMS, VITALS
+from sepsiscast.errors import SepsiscastError, Setting, all_of
+from sepsiscast.reading.numbers import NumberRule
+from sepsiscast.schema.mapping import Mapping
+from sepsiscast.schema.names import DECLARED, OURS, SYNONYM, Match, is_urea, lookalike, plain
+from sepsiscast.schema.units import Conversion, known_conversion, units_of
+from sepsiscast.schema.variables import LABEL, ONSET, VITALS, Schema, Variable
+
+# From the narrowest: an ICU stay lies within an admission, which belongs to a patient.
+_IDENTIFIERS = tuple(
+    re.compile(f"({names})(id|no|nr|num|number|key)?")
+    for names in (
+        "stay|icustay|patientunitstay",
+        "encounter|(admission|hadm|record|case|visit)(?=.)",
+        "patient|pid|(pt|pat)(?=.)",
+        "subject|person|mrn|uniquepid",
+    )
+)
+_PATIENT = 2
+_SITES = ("site", "siteid", "hospital", "hospitalid")
+_MAY_IDENTIFY = re.compile(r"patient|subject|person|stay|encounter|visit|admission|episode|case|csn|id$")
+_NEVER_IDENTIFIES = re.compile(r"date|day|time|shift|note|comment|unit|ward|bed|nurse|caregiver|phase")
+_YES_OR_NO = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
+_SEXES = {"f": 0.0, "female": 0.0, "m": 1.0, "male": 1.0} | dict.fromkeys(("u", "unknown", "other"), math.nan)
 
 
-class Schema(NamedTuple):
-    """The numeric columns to read, and groups of them of which a header must have at least one."""
+@dataclass(frozen=True, eq=False)
+class Wanted:
+    """What to look for in a header."""
 
-    names: tuple[str, ...]
-    needs: tuple[tuple[str, ...], ...]
-
-
-RECORDS = Schema(NAMES, (("ICULOS",), VITALS))
-RECORDS_WITH_LABELS = Schema((*NAMES, LABEL, ONSET), RECORDS.needs)
-LABELS = Schema(("ICULOS", LABEL, ONSET), ((LABEL, ONSET),))
-PREDICTIONS = Schema(("ICULOS", PROBABILITY, ALARM), ((PROBABILITY,), (ALARM,)))
-
-_PATIENT_NAMES = (
-    "patient patientid pid ptid patid subject subjectid stay stayid icustayid patientunitstayid "
-    "encounter encounterid admissionid hadmid recordid caseid mrn"
-).split()
-_SITE_NAMES = ["site", "siteid", "hospital", "hospitalid"]
-
-
-class Columns(NamedTuple):
-    """Where things are in a header. `found` maps a position in the header to one in the schema."""
-
-    header: tuple[str, ...]
     schema: Schema
-    found: dict[int, int]
-    patients: tuple[int, ...]  # Every column that could identify the patient.
-    site: int | None
-    patient_is_guess: bool  # A bare "id" may just as well number the rows.
+    mapping: Mapping
+    required: tuple[tuple[str, ...], ...]  # Of each group, a header must have one.
+    optional: frozenset[str] = frozenset()  # Read where they are, and otherwise left out without a word.
+    quiet: tuple[str, ...] = ()  # No lookalike is offered for these.
+
+    def is_name(self, cell: str) -> bool:
+        return not cell.strip()[:1].isdigit() and bool(cell) and _is_name(cell, self)
+
+
+class Found(NamedTuple):
+    column: str
+    rank: int
+    unit: str | None  # If one is declared.
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Where things are in one header."""
+
+    wanted: Wanted
+    found: dict[str, Found]
+    stay: str | None
+    subject: str | None
+    site: str | None
+    kept: dict[str, str]
+    unused: tuple[str, ...]
+    may_name_stays: tuple[str, ...]  # Unused columns to watch, where none is known to name the stay.
+
+    @functools.cached_property
+    def schema(self) -> Schema:
+        absent = self.wanted.optional - self.found.keys()
+        return Schema(tuple(variable for variable in self.wanted.schema if variable.name not in absent))
+
+    @functools.cached_property
+    def conversions(self) -> dict[str, Conversion]:
+        units = {name: found.unit for name, found in self.found.items() if found.unit is not None}
+        return {name: known_conversion(self.schema[name], unit) for name, unit in units.items()}
+
+    @functools.cached_property
+    def rules(self) -> dict[str, NumberRule]:
+        """By column."""
+        clock = self.conversions.get("ICULOS", Conversion())
+        conversions = self.conversions | {ONSET: self.conversions.get(ONSET, clock)}
+        return {
+            found.column: number_rule(self.schema[name], self.wanted.mapping, conversions.get(name))
+            for name, found in self.found.items()
+        }
 
     @property
-    def present(self) -> frozenset[str]:
-        return frozenset(self.schema.names[index] for index in self.found.values())
+    def read(self) -> list[str]:
+        texts = (self.stay, self.subject, self.site, *self.kept.values(), *self.may_name_stays)
+        return list(dict.fromkeys([*self.rules, *(column for column in texts if column is not None)]))
 
 
-def match_columns(header: Sequence[str], schema: Schema, declared: Mapping) -> Columns:
-    header = tuple(name.strip() for name in header)
-    found: dict[int, int] = {}
-    for position, column in enumerate(header):
-        if (name := declared.meaning(column)) in schema.names:
-            if schema.names.index(name) in found.values():
-                twins = " and ".join(repr(other) for other in header if declared.meaning(other) == name)
-                raise RecordError(f"{name} is given twice, as {twins}. Remove or rename one.")
-            found[position] = schema.names.index(name)
-
-    patients = _positions(header, declared, declared.patient_column, _PATIENT_NAMES)
-    guessed = () if patients else _positions(header, declared, None, ["id"])
-    sites = _positions(header, declared, declared.site_column, _SITE_NAMES)
-    columns = Columns(header, schema, found, patients or guessed, sites[0] if sites else None, bool(guessed))
-
-    absent = [name for name in schema.names if name not in columns.present]
-    if columns.present & {LABEL, ONSET}:
-        absent = [name for name in absent if name not in (LABEL, ONSET)]
-    if schema.names[0] == "ICULOS":  # Labels and predictions can do without the clock.
-        absent = [name for name in absent if name != "ICULOS"]
-    taken = {*columns.patients, *sites}
-    unknown = [
-        column
-        for position, column in enumerate(header)
-        if position not in taken and not declared.meaning(column) and not declared.ignores(column)
-    ]
-    _refuse_lookalikes(unknown, absent)
-    for group in schema.needs:
-        if not columns.present.intersection(group):
-            what = "vital-sign columns (HR, Temp, SBP, ...)" if group == VITALS else " or ".join(group) + " column"
-            raise RecordError(f"there is no {what}. Map another name to ours with --column YOURS={group[0]}.")
-    return columns
-
-
-def _positions(header: Sequence[str], declared: Mapping, chosen: str | None, usual: list[str]) -> tuple[int, ...]:
-    wanted = [plain(chosen)] if chosen else usual
-    positions = tuple(
-        position for position, name in enumerate(header) if plain(name) in wanted and not declared.ignores(name)
+def number_rule(variable: Variable, mapping: Mapping, conversion: Conversion | None = None) -> NumberRule:
+    words = dict(_SEXES if variable.name == "Gender" else _YES_OR_NO if variable.is_flag else {})
+    if variable.kind == "lab" and math.isinf(variable.high):  # A site's own variable may be a yes or a no.
+        words |= _YES_OR_NO
+    recoded: dict[float, float] = {}
+    meanings = dict.fromkeys(mapping.missing_for(variable), math.nan)
+    if variable.name == "Gender" and mapping.sex:
+        recoded = {0: math.nan, 1: math.nan}
+        meanings |= {code: float(sex == "male") for sex, codes in mapping.sex.items() for code in codes}
+    for text, meaning in meanings.items():
+        try:
+            recoded[float(text)] = meaning
+        except ValueError:
+            words[" ".join(text.lower().split())] = meaning
+    largest = max(variable.high / abs(unit.scale) for unit in units_of(variable).values())
+    return NumberRule(
+        words,
+        recoded,
+        mapping.decimal,
+        reaches_thousands=largest >= 1000,
+        takes_bounds=variable.is_measured or variable.name == "Age",
+        per_hour=1 / abs((conversion or Conversion()).scale) if variable.unit == "h" else None,
     )
-    if chosen and not positions:
-        raise RecordError(f"there is no column named {chosen!r}.")
-    return positions
 
 
-def lookalike(column: str, candidates: Iterable[str]) -> str | None:
-    """The variable that an unknown name probably means: a synonym, a near spelling, or a name plus a unit."""
-    spellings = {spelling: name for name in candidates for spelling in (plain(name), *SYNONYMS[name])}
-    words = re.findall(r"[^\W_]+", column.casefold())[:8]
-    stems = ["".join(words[:count]) for count in range(len(words), 0, -1)]
-    for index, stem in enumerate(stems):
-        # "Sepsis_note" and "time_zone" start with a synonym, and are no more than extra columns.
-        if stem in spellings and (index == 0 or spellings[stem] in NAMES):
-            return spellings[stem]
-    if words and len(words[-1]) > 1 and plain(spellings.get(words[-1], "")) == words[-1]:
-        return spellings[words[-1]]  # As in "lab_lactate".
-    long_enough = [spelling for spelling in spellings if len(spelling) > 3]
-    near = difflib.get_close_matches(plain(column)[:64], long_enough, n=1, cutoff=0.8)
-    return spellings[near[0]] if near else None
+@functools.lru_cache(maxsize=4096)
+def _is_name(cell: str, wanted: Wanted) -> bool:
+    if wanted.mapping.match(cell, wanted.schema):
+        return True
+    return _level(cell) is not None or bool(lookalike(cell, wanted.mapping.known))
 
 
-def _refuse_lookalikes(unknown: list[str], absent: list[str]) -> None:
-    guesses = {column: name for column in unknown if absent and (name := lookalike(column, absent))}
-    if guesses:
-        looks = ", ".join(f"{column!r} looks like {name}" for column, name in guesses.items())
-        options = " ".join(f"--column {shlex.quote(f'{column}={name}')}" for column, name in guesses.items())
-        raise RecordError(f"column {looks}. Map with {options}, or pass over a column with --ignore NAME.")
+def _level(column: str) -> int | None:
+    return next((level for level, names in enumerate(_IDENTIFIERS) if names.fullmatch(plain(column))), None)
+
+
+@functools.lru_cache(maxsize=64)
+def match_columns(header: tuple[str, ...], wanted: Wanted, is_one_stay: bool = False) -> Columns:
+    """Refuses, all at once, whatever leaves a column in doubt. `is_one_stay` says that a file's name is its stay's."""
+    mapping, problems = wanted.mapping, list[SepsiscastError]()
+    names = [column for column in header if column and not mapping.ignores(column)]
+    chosen = (mapping.patient_column, mapping.subject_column, mapping.site_column)
+    stay, subject, site = (_named(name, header, problems) for name in chosen)
+    kept = {name: column for name in mapping.kept if (column := _named(name, header, problems))}
+    matches = [(column, mapping.match(column, wanted.schema)) for column in names if column not in (stay, subject)]
+    found = dict(_settle([(column, match) for column, match in matches if match], wanted, problems))
+    unknown = [column for column, match in matches if not match and column != site]
+
+    levels = {column: level for column in unknown if (level := _level(column)) is not None}
+    if not stay and levels:
+        stay, *rivals = [column for column, level in levels.items() if level == min(levels.values())]
+        if rivals and not is_one_stay:
+            rivalry = f"{stay!r} and {rivals[0]!r} could each name the ICU stay. Choose one, as with "
+            problems.append(SepsiscastError(rivalry, Setting("patient_column", stay, likely=True), "."))
+    narrowest = max(_PATIENT - 1, -1 if is_one_stay else _level(stay or "") or 0)
+    subject = subject or max(
+        (name for name in levels if levels[name] > narrowest), key=levels.__getitem__, default=None
+    )
+    site = site or next((column for column in unknown if plain(column) in _SITES), None)
+    stay = stay or next((column for column in unknown if plain(column) == "id" and not is_one_stay), None)
+    unknown = [column for column in unknown if column not in (stay, subject, site, *kept.values(), *levels)]
+
+    problems += _lookalikes(unknown, found, wanted)
+    problems += _absences(found, wanted, [setting.value for problem in problems for setting in problem.settings])
+    if problems:
+        raise all_of(problems)
+    beaten = [column for column, match in matches if match and match.variable.name in found.keys() | {"GCS"}]
+    taken = {entry.column for entry in found.values()}
+    watched = [] if stay or is_one_stay else [column for column in unknown if _may_identify(column, header)]
+    unused = tuple(column for column in header if column in (*unknown, *beaten) and column not in taken)
+    return Columns(wanted, found, stay, subject, site, kept, unused, tuple(watched))
+
+
+def _named(name: str | None, header: Sequence[str], problems: list[SepsiscastError]) -> str | None:
+    column = next((column for column in header if name and plain(column) == plain(name)), None)
+    if name and column is None:
+        problems.append(SepsiscastError(f"there is no column named {name!r}."))
+    return column
+
+
+def _may_identify(column: str, header: Sequence[str]) -> bool:
+    name = plain(column)
+    return (column == header[0] or bool(_MAY_IDENTIFY.search(name))) and not _NEVER_IDENTIFIES.search(name)
+
+
+def _settle(
+    matches: list[tuple[str, Match]], wanted: Wanted, problems: list[SepsiscastError]
+) -> Iterator[tuple[str, Found]]:
+    """Each variable's column. A declared name beats ours, and ours a synonym, but "hr" may well be the hour."""
+    for variable in wanted.schema:
+        name = variable.name
+        rivals = sorted((pair for pair in matches if pair[1].variable.name == name), key=lambda pair: pair[1].rank)
+        if not rivals:
+            continue
+        column, match = rivals[0]
+        worst = SYNONYM if name == "HR" and match.rank == OURS else match.rank
+        if len(rivals) > 1 and rivals[1][1].rank <= worst:
+            other = rivals[1][0]
+            if name in wanted.optional and variable.is_measured:
+                continue
+            advice: list[str | Setting] = ["Remove or rename one"]
+            if plain(other) != plain(column):
+                choice = Setting("ignore", column) if worst == DECLARED else Setting("columns", name, other, True)
+                advice = ["Choose one, as with ", choice]
+            problems.append(SepsiscastError(f"{name} is given twice, as {column!r} and {other!r}. ", *advice, "."))
+        try:
+            yield name, Found(column, match.rank, column_unit(column, match, wanted.mapping))
+        except SepsiscastError as problem:
+            problems.append(problem)
+
+
+def column_unit(column: str, match: Match, mapping: Mapping) -> str | None:
+    """The unit that is declared for a column, or stated in its name."""
+    unit = mapping.unit_of(match.variable, column, match.unit)
+    if unit is None and match.variable.name == "BUN" and is_urea(column):
+        raise SepsiscastError(
+            f"{column!r} needs its unit, since urea weighs 2.14 times the nitrogen that BUN counts. Give ",
+            *(Setting("units", "mmol/L", column), " or ", Setting("units", "mg/dL", column)),
+            *("; if it is urea nitrogen after all, ", Setting("units", "mg/dL", "BUN"), "."),
+        )
+    return unit
+
+
+def _lookalikes(unknown: list[str], found: dict[str, Found], wanted: Wanted) -> Iterator[SepsiscastError]:
+    """A column that may be an absent variable is never passed over without being asked."""
+    labels = {LABEL, ONSET}
+    settled = {*found, *wanted.quiet, *(wanted.optional - labels), *(labels if found.keys() & labels else ())}
+    absent, offered = [variable for variable in wanted.schema if variable.name not in settled], set()
+    for column in unknown[:1000]:
+        if variable := lookalike(column, absent):
+            title = f" ({variable.title})" * (variable.title not in ("", variable.name))
+            yield SepsiscastError(
+                f"column {column!r} looks like {variable.name}{title}. If it is, map it with ",
+                Setting("columns", variable.name, column, likely=variable.name not in offered),
+                *("; if not, pass over it with ", Setting("ignore", column), "."),
+            )
+            offered.add(variable.name)
+
+
+def _absences(found: dict[str, Found], wanted: Wanted, offered: list[str | None]) -> Iterator[SepsiscastError]:
+    for group in wanted.required:
+        if not set(group) & {*found, *offered}:
+            what = "vital-sign columns (HR, Temp, SBP, ...)" if group == VITALS else " or ".join(group) + " column"
+            advice = Setting("columns", group[0], "YOURS")
+            yield SepsiscastError(f"there is no {what}. Map another name to ours with ", advice, ".")

@@ -1,64 +1,73 @@
-"""From stays as read to a `Cohort` in the challenge's units, with a tally of what that took."""
+"""From stays as written to a `Cohort` in our units, with the evidence by which its source will be judged."""
 
-import logging
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.records import units
-from sepsiscast.records.cleaning import CONVERTED, DROPPED, clean
+from sepsiscast.records.cleaning import Cleaner
+from sepsiscast.records.clock import clock_signs, put_in_time_order
 from sepsiscast.records.cohort import Cohort
-from sepsiscast.records.labels import has_labels, onsets_of
-from sepsiscast.records.stays import Stays
+from sepsiscast.records.columns import Wanted
+from sepsiscast.records.evidence import Evidence, tallies_of
+from sepsiscast.records.labels import has_label_values, label_signs, onsets_of
+from sepsiscast.records.sense import odd_stays
+from sepsiscast.records.stays import RawStays
 from sepsiscast.schema.mapping import Mapping
-from sepsiscast.schema.variables import NAMES, WIDTH
-
-log = logging.getLogger(__name__)
+from sepsiscast.schema.variables import BUILT_IN, GCS, LABEL, ONSET, VITALS, Needs, Schema
 
 
-@dataclass
-class Tally:
-    """What was seen across the batches of one source."""
-
-    stays: int = 0
-    hours: int = 0
-    absent: set[str] = field(default_factory=set)
-    changes: np.ndarray = field(default_factory=lambda: np.zeros((2, WIDTH), dtype=np.int64))
-    signs: np.ndarray = field(default_factory=lambda: np.zeros((len(units.SIGNS), 2)))
-
-    def add(self, other: "Tally") -> None:
-        self.stays += other.stays
-        self.hours += other.hours
-        self.absent |= other.absent
-        self.changes += other.changes
-        self.signs += other.signs
-
-    def conclude(self, origin: str, declared: Mapping) -> None:
-        """Stop on a column in other units. Otherwise report, once, what was absent, converted or dropped."""
-        if foreign := units.first_foreign(self.signs[None], declared.units, each_stay=False):
-            raise SepsiscastError(f"{origin}: {foreign[1]}")
-        if self.absent:
-            absent = ", ".join(name for name in NAMES if name in self.absent)
-            log.warning(f"{origin}: no column, so taken as never measured: {absent}.")
-        for change, what in (
-            (CONVERTED, "values converted from Fahrenheit or per cent"),
-            (DROPPED, "impossible values, taken as not measured"),
-        ):
-            counts = [f"{name} {count:,}" for name, count in zip(NAMES, self.changes[change], strict=True) if count]
-            if counts:
-                log.warning(f"{origin}: {what}: {', '.join(counts)}.")
+class Intake(NamedTuple):
+    cohort: Cohort
+    evidence: Evidence
+    odd_stays: Iterator[tuple[int, SepsiscastError]] = iter(())
 
 
-def to_cohort(stays: Stays, declared: Mapping) -> tuple[Cohort, Tally]:
-    values = np.multiply(stays.numbers[:, :WIDTH], declared.factors, order="C")
-    signs = units.count_signs(stays.numbers, stays.offsets)
-    if foreign := units.first_foreign(signs, declared.units, each_stay=True):
-        raise SepsiscastError(f"{stays.describe(foreign[0])}: {foreign[1]}")
-    tally = Tally(len(stays.ids), len(values), set(NAMES) - stays.columns.present)
-    tally.signs += signs.sum(axis=0)
-    clean(values, tally.changes)
-    labelled = has_labels(stays)
-    onsets = onsets_of(stays) if labelled else np.full(len(stays.ids), np.nan)
-    ids, sites = np.array(stays.ids, dtype=object), np.array(stays.sites, dtype=object)
-    return Cohort(values, stays.offsets, ids, sites, onsets, labelled, stays.given), tally
+def wanted_records(mapping: Mapping, needs: Needs, *, labels: bool) -> Wanted:
+    """With labels comes GCS, where there is one, for the bedside scores that a model is held against."""
+    schema = mapping.schema_for(needs)
+    own = [(variable.name,) for variable in mapping.variables if variable.name not in needs.schema]
+    extras = [
+        variable for variable in (GCS, BUILT_IN[LABEL], BUILT_IN[ONSET]) if labels and variable.name not in schema
+    ]
+    return Wanted(schema.plus(extras), mapping, (("ICULOS",), VITALS, *own), frozenset(each.name for each in extras))
+
+
+def take_records(stays: RawStays) -> Intake:
+    put_in_time_order(stays)
+    schema = Schema(tuple(variable for variable in stays.columns.schema if variable.kind != "outcome"))
+    cleaner = Cleaner(schema, stays.columns.conversions)
+    values, counts, examples = cleaner.clean(stays.numbers[: len(schema)], stays.offsets)
+    cohort, evidence = as_cohort(stays, values, schema)
+    evidence.tallies = tallies_of(schema, len(values), counts, examples)
+    evidence.signs += clock_signs(stays)
+    return Intake(cohort, evidence, odd_stays(schema, counts, stays.columns.found, cohort.lengths))
+
+
+def as_cohort(
+    stays: RawStays, values: np.ndarray, schema: Schema, *, label_may_fall: bool = False
+) -> tuple[Cohort, Evidence]:
+    """Stays in time order. Until the whole source is known, an onset column counts as labels, and a site is ""."""
+    columns, count = stays.columns, len(stays.ids)
+    onsets = onsets_of(stays, label_may_fall=label_may_fall)
+    is_in_order = (stays.input_rows[1:] > stays.input_rows[:-1]).all()
+    cohort = Cohort(
+        values,
+        stays.offsets,
+        np.array(stays.ids, dtype=object),
+        np.where(sites == "", "unknown", sites)
+        if (sites := stays.texts.get(columns.site or "")) is not None
+        else np.full(count, "", object),
+        onsets,
+        labelled=ONSET in columns.found or has_label_values(stays),
+        input_rows=stays.input_rows[: 0 if is_in_order else None],
+        schema=schema,
+        subjects=stays.texts.get(columns.subject or ""),
+        details={name: stays.texts[column] for name, column in columns.kept.items()},
+    )
+    absent, unused = set(schema.names) - columns.found.keys(), dict.fromkeys(columns.unused)
+    evidence = Evidence(count, len(values), {}, dict(columns.found), absent, unused, +stays.bounded)
+    if cohort.labelled:
+        evidence.signs += label_signs(stays, onsets)
+    return cohort, evidence

@@ -1,119 +1,144 @@
-"""`Stays`: rows grouped by patient and put in time order, still knowing where each came from."""
+"""`RawStays`: rows grouped into stays, with their numbers as written and the line that each came from."""
 
+import collections
+import functools
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import NoReturn
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sepsiscast.errors import RecordError
+from sepsiscast.errors import Setting
+from sepsiscast.reading.faults import LINE, Fault
+from sepsiscast.reading.frames import as_text
+from sepsiscast.reading.numbers import MARK, read_series
 from sepsiscast.records.columns import Columns
-from sepsiscast.records.rows import Rows
-from sepsiscast.schema.variables import LAST_HOUR
+from sepsiscast.schema.names import plain
 
-CLOCK_RULE = f"ICULOS must be a whole number of hours from 0 to the limit of {LAST_HOUR:,}"
+if TYPE_CHECKING:
+    import polars as pl
+
+_TOTALS = frozenset({"total", "totals", "grand total", "sum", "mean", "average"})
 
 
-@dataclass(frozen=True)
-class Stays:
+@dataclass
+class RawStays:
     columns: Columns
-    numbers: np.ndarray  # (rows, schema columns)
-    places: np.ndarray  # (rows,) the line or row that each came from
-    given: np.ndarray  # (rows,) each row's position in the order given
+    numbers: np.ndarray  # (variables, rows), in the order of `columns.schema`; NaN where absent.
+    lines: np.ndarray  # (rows,)
+    input_rows: np.ndarray  # (rows,) each row's position in the input.
     offsets: np.ndarray  # (stays + 1,)
-    ids: Sequence[str]
-    sites: Sequence[str]
-    origins: Sequence[str]  # The file of each stay, for messages.
-    place_word: str = "line"
+    ids: list[str]
+    faults: list[Fault]
+    texts: dict[str, np.ndarray] = field(default_factory=dict)  # A column -> each stay's first value, or "".
+    bounded: collections.Counter[str] = field(default_factory=collections.Counter)  # Cells such as "<0.01".
 
     def column(self, name: str) -> np.ndarray:
-        return self.numbers[:, self.columns.schema.names.index(name)]
+        return self.numbers[self.columns.schema.index(name)]
 
-    @property
+    @functools.cached_property
     def stay_of_row(self) -> np.ndarray:
         return np.repeat(np.arange(len(self.ids)), np.diff(self.offsets))
 
-    def describe(self, stay: int) -> str:
-        in_table = f", patient {self.ids[stay]!r}" if self.columns.patients else ""
-        return f"{self.origins[stay]}{in_table}"
+    def reorder(self, order: np.ndarray) -> None:
+        self.numbers, self.lines, self.input_rows = (
+            self.numbers.take(order, 1),
+            self.lines[order],
+            self.input_rows[order],
+        )
 
-    def refuse(self, row: int, column: str, cause: str) -> NoReturn:
-        origin = self.origins[self.stay_of_row[row]]
-        raise RecordError(f"{origin}: {self.place_word} {self.places[row]}, column {column}: {cause}.")
-
-    def refuse_any(self, wrong: np.ndarray, column: str, cause: str) -> None:
-        """Refuse the first row that is `wrong`. Braces in the cause stand for its value."""
+    def flag(self, wrong: np.ndarray, name: str, *cause: str | Setting, details: np.ndarray | None = None) -> None:
+        """Note a fault in these rows of a variable or a column. Braces in the cause stand for the value."""
         if wrong.any():
-            row = int(wrong.argmax())
-            self.refuse(row, column, cause.replace("{}", f"{self.column(column)[row]:g}"))
+            if found := self.columns.found.get(name):
+                name, details = found.column, self.column(name) if details is None else details
+            self.faults.append(Fault(self.lines[wrong], name, cause, None if details is None else details[wrong]))
 
 
-def stays_of_table(rows: Rows, columns: Columns, origin: str, name: str, place_word: str) -> Stays:
-    """Group a table's rows by its patient column. Without one they are a single stay, called `name`."""
-    count = len(rows.places)
-    ids, codes = [name], np.zeros(count, dtype=int)
-    if columns.patients:
-        names = rows.texts[columns.patients[0]]
-        code_of = {patient: code for code, patient in enumerate(dict.fromkeys(names))}
-        ids, codes = list(code_of), np.fromiter(map(code_of.__getitem__, names), int, count)
-    order = np.argsort(codes, kind="stable")
-    offsets = np.append(0, np.cumsum(np.bincount(codes)))
-    site_of_row = np.full(count, name, dtype=object) if columns.site is None else rows.texts[columns.site][order]
-    stays = Stays(
-        columns,
-        rows.numbers if (np.diff(codes) >= 0).all() else rows.numbers[order],
-        rows.places[order],
-        order,
-        offsets,
-        ids,
-        [site or "unknown" for site in site_of_row[offsets[:-1]]],
-        [origin] * len(ids),
-        place_word,
-    )
-    if columns.patients:
-        _check_identifiers(stays)
-    if columns.site is not None and (moved := site_of_row != site_of_row[offsets[stays.stay_of_row]]).any():
-        cause = "the patient is at two sites; give each stay an identifier of its own"
-        stays.refuse(int(moved.argmax()), columns.header[columns.site], cause)
-    return in_time_order(stays)
-
-
-def _check_identifiers(stays: Stays) -> None:
-    column = stays.columns.header[stays.columns.patients[0]]
-    for stay, patient in enumerate(stays.ids):
-        if not patient:
-            stays.refuse(stays.offsets[stay], column, "the patient is not named")
-        if "\N{REPLACEMENT CHARACTER}" in patient:
-            stays.refuse(stays.offsets[stay], column, "the identifier is not UTF-8 text; save the file as UTF-8")
-    if stays.columns.patient_is_guess and len(stays.ids) == len(stays.numbers) > 1:
-        cause = f"it may number rows or patients; say which with --ignore {column} or --patient-column {column}"
-        stays.refuse(0, column, cause)
-
-
-def in_time_order(stays: Stays) -> Stays:
-    """Check the clock and sort each stay by it. An empty ICULOS is the hour after the row above."""
-    hours = stays.column("ICULOS")
-    stay_of_row = stays.stay_of_row
-    missing = np.isnan(hours)
-    if missing.any():
-        rows = np.arange(len(hours))
-        starts = stays.offsets[:-1]
-        hours[starts] = np.where(missing[starts], 1, hours[starts])
-        anchor = np.maximum.accumulate(np.where(np.isnan(hours), 0, rows))
-        hours[:] = hours[anchor] + rows - anchor
-    stays.refuse_any((hours < 0) | (hours > LAST_HOUR) | (hours != np.floor(hours)), "ICULOS", CLOCK_RULE + ", not {}")
-    moments = stay_of_row * (LAST_HOUR + 1) + hours
-    if (np.diff(moments) > 0).all():
+def stays_of_table(frames: Sequence["pl.DataFrame"], columns: Columns, name: str, faults: list[Fault]) -> RawStays:
+    """Group a table's rows by the column that names the stay. Without one they are a single stay, called `name`."""
+    if not columns.stay:
+        stays = gather(frames, columns, [name], np.zeros(sum(map(len, frames)), int), faults)
+        for column in columns.may_name_stays:
+            _watch(stays, column, *_runs(frames, column))
         return stays
-    unordered = stay_of_row[1:][np.diff(moments) <= 0]
-    in_doubt = missing & np.isin(stay_of_row, unordered)
-    stays.refuse_any(in_doubt, "ICULOS", "it is empty, and the rows around it leave its hour in doubt")
-    order = np.argsort(moments, kind="stable")
-    stays = replace(stays, numbers=stays.numbers[order], places=stays.places[order], given=stays.given[order])
-    doubled = np.flatnonzero(np.diff(moments[order]) == 0)
-    if len(doubled):
-        row = int(doubled[0])
-        hint = "" if stays.columns.patients else "; if this is a table of patients, name its --patient-column"
-        cause = f"hour {hours[order][row]:g} is also at {stays.place_word} {stays.places[row]}{hint}"
-        stays.refuse(row + 1, "ICULOS", cause)
+    names, lengths = _runs(frames, columns.stay)
+    code_of: dict[str, int] = {}
+    codes = np.repeat([code_of.setdefault(name, len(code_of)) for name in names], lengths)
+    stays = gather(frames, columns, list(code_of), codes, faults)
+    for is_wrong, cause in (
+        (lambda name: not name, "the patient is not named"),
+        (lambda name: name.lower() in _TOTALS, "this looks like a row of totals; remove it"),
+        (lambda name: "\N{REPLACEMENT CHARACTER}" in name, "the identifier is not UTF-8 text; save the file as UTF-8"),
+    ):
+        if any(wrong := list(map(is_wrong, stays.ids))):
+            stays.flag(np.array(wrong)[stays.stay_of_row], columns.stay, cause)
+    if plain(columns.stay) == "id" and not columns.wanted.mapping.patient_column and len(code_of) == len(codes) > 1:
+        ways = Setting("ignore", columns.stay), " or ", Setting("patient_column", columns.stay)
+        stays.flag(stays.input_rows == 0, columns.stay, "it may number rows or patients; say which with ", *ways)
     return stays
+
+
+def _runs(frames: Sequence["pl.DataFrame"], column: str) -> tuple[list[str], np.ndarray]:
+    runs = [frame[column].rle().struct.unnest() for frame in frames]
+    names = [name for run in runs for name in as_text(run["value"]).fill_null("").to_list()]
+    return names, np.concatenate([run["len"].to_numpy() for run in runs]).astype(int)
+
+
+def _watch(stays: RawStays, column: str, names: list[str], lengths: np.ndarray) -> None:
+    """A column with a few values, each in one run of rows, names stays as likely as not."""
+    if 1 < len(set(names)) == len(names) < len(stays.lines) and all(names):
+        ways = Setting("patient_column", column, likely=True), "; if not, pass over it with ", Setting("ignore", column)
+        stays.flag(stays.input_rows == lengths[0], column, "a second patient may start here. If so, say ", *ways)
+
+
+def gather(
+    frames: Sequence["pl.DataFrame"], columns: Columns, ids: list[str], stay_of_row: np.ndarray, faults: list[Fault]
+) -> RawStays:
+    """Read the frames' numbers, and put each stay's rows together."""
+    count = len(stay_of_row)
+    lines = np.concatenate([frame[LINE].to_numpy() for frame in frames]).astype(np.int64)
+    offsets = np.append(0, np.cumsum(np.bincount(stay_of_row)))
+    stays = RawStays(columns, np.empty((len(columns.schema), count)), lines, np.arange(count), offsets, ids, faults)
+    _read_numbers(frames, stays)
+    if (stay_of_row[1:] < stay_of_row[:-1]).any():
+        stays.reorder(np.argsort(stay_of_row, kind="stable"))
+    for column in columns.kept.values():
+        note_text(stays, frames, column)
+    if columns.site:
+        note_text(stays, frames, columns.site, "the patient is at two sites; give each stay an identifier of its own")
+    if columns.subject:
+        note_text(stays, frames, columns.subject, "the stay belongs to two people; give each an identifier of its own")
+    return stays
+
+
+def _read_numbers(frames: Sequence["pl.DataFrame"], stays: RawStays) -> None:
+    columns, start = stays.columns, 0
+    for frame in frames:
+        rows, marks = slice(start, start + len(frame)), frame.get_column(MARK, default=None)
+        start = rows.stop
+        for variable, values in zip(columns.schema, stays.numbers, strict=True):
+            if not (found := columns.found.get(variable.name)):
+                values[rows] = np.nan
+                continue
+            numbers = read_series(frame.get_column(found.column), columns.rules[found.column], marks)
+            values[rows] = numbers.values
+            stays.bounded[variable.name] += int(np.count_nonzero(numbers.bounded))
+            if numbers.causes and variable.is_measured and variable.name in columns.wanted.optional:
+                values[rows][numbers.unreadable] = np.inf  # Nobody asked for it, so "3T" is merely impossible.
+            elif numbers.causes:
+                stays.faults.append(numbers.fault(stays.lines[rows], found.column))
+
+
+def note_text(stays: RawStays, frames: Sequence["pl.DataFrame"], column: str, if_it_varies: str = "") -> None:
+    """Keep each stay's first value of a column."""
+    names, lengths = _runs(frames, column)
+    distinct, codes = np.unique(np.array(["", *names], dtype=object), return_inverse=True)
+    codes = np.repeat(codes[1:], lengths)[stays.input_rows]
+    filled = np.flatnonzero(codes)
+    owners, first_filled = np.unique(stays.stay_of_row[filled], return_index=True)
+    firsts = np.zeros(len(stays.ids), int)
+    firsts[owners] = codes[filled[first_filled]]
+    stays.texts[column] = distinct[firsts]
+    if if_it_varies:
+        stays.flag((codes > 0) & (codes != firsts[stays.stay_of_row]), column, if_it_varies)

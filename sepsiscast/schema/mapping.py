@@ -1,70 +1,161 @@
-"""What a user says about an export: its column names and units."""
+"""`Mapping`: all that a site says about its export."""
 
-import functools
 import os
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
+from typing import Any
 
-import numpy as np
+from sepsiscast.errors import SepsiscastError, Setting
+from sepsiscast.schema.layout import Layout
+from sepsiscast.schema.names import DECLARED, Match, is_urea, match_name, plain, stated_unit
+from sepsiscast.schema.units import conversion, known_conversion
+from sepsiscast.schema.variables import BUILT_IN, CHALLENGE, GCS, Needs, Schema, Variable
 
-from sepsiscast.errors import SepsiscastError
-from sepsiscast.records import units
-from sepsiscast.schema.variables import NAMES, SYNONYMS, Variable
-
-
-def plain(name: str) -> str:
-    """A column name without its case, spacing and punctuation."""
-    return re.sub(r"[\W_]", "", name.casefold())
-
-
-_KNOWN = {plain(name): name for name in SYNONYMS}
+SEPSIS_DEFINITIONS = ("challenge", "mimic-code")
+EVERY_VARIABLE = "all"  # A key of `missing`.
 
 
 @dataclass(eq=False)
 class Mapping:
-    """
-    columns: your name -> ours, as in {"HeartRate": "HR"}.
-    units: variable -> the unit that you give it in, as in {"Creatinine": "umol/L"}.
-    ignore: columns to pass over.
-    patient_column, site_column: these columns' names, where they are not the usual ones.
-    """
+    """docs/input.md describes each field, under the name that it has in a mapping file too."""
 
-    columns: dict[str, str] = field(default_factory=dict)
-    units: dict[str, str] = field(default_factory=dict)
+    columns: dict[str, str] = field(default_factory=dict)  # Their name -> ours.
+    units: dict[str, str] = field(default_factory=dict)  # A variable, by either name -> their unit.
     ignore: Sequence[str] = ()
     patient_column: str | None = None
     site_column: str | None = None
+    subject_column: str | None = None
+    missing: Any = field(default_factory=dict)  # Values that mean "not measured": a list, or one for each variable.
+    sex: dict[str, Any] = field(default_factory=dict)  # "female" and "male" -> their codes.
+    decimal: str | None = None
     variables: Sequence[Variable] = ()  # A site's own, beyond the 40.
-    sepsis: str = "challenge"
     kept: Sequence[str] = ()  # Columns to carry for each stay.
+    sepsis: str = SEPSIS_DEFINITIONS[0]
+    layout: Layout = field(default_factory=Layout)
 
     def __post_init__(self) -> None:
-        self._meanings = dict(_KNOWN)
+        self.ignore, self.kept = _listed(self.ignore), _listed(self.kept)
+        missing = self.missing if isinstance(self.missing, dict) else {EVERY_VARIABLE: self.missing}
+        self.missing = {name: _listed(values) for name, values in missing.items()}
+        self.sex = {sex.lower(): _listed(codes) for sex, codes in self.sex.items()}
+        listed = [self.variables] if isinstance(self.variables, str | Variable) else self.variables
+        self.variables = tuple({plain(own.name): own for own in map(_own_variable, listed)}.values())
+        self.known = Schema(tuple(self.variables)).plus(BUILT_IN)
+        self._ours = {plain(theirs): ours for theirs, ours in self.columns.items()}
+        self._ignored = set(map(plain, self.ignore))
+        self._check()
+
+    def _check(self) -> None:
+        for name, unit in self.units.items():
+            if found := self.match(name):
+                known_conversion(found.variable, unit)
+        if self.sex and (set(self.sex) != {"female", "male"} or set(self.sex["female"]) & set(self.sex["male"])):
+            female, male = Setting("sex", "2", "female"), Setting("sex", "1", "male")
+            raise SepsiscastError("Give a code for each sex, and not the same, as in ", female, " with ", male, ".")
+        if self.decimal not in (None, ".", ","):
+            raise SepsiscastError(Setting("decimal"), f' is "." or ",", not {self.decimal!r}.')
+        if self.sepsis not in SEPSIS_DEFINITIONS:
+            raise SepsiscastError(Setting("sepsis"), f" is {' or '.join(SEPSIS_DEFINITIONS)}, not {self.sepsis!r}.")
+
+    def schema_for(self, needs: Needs) -> Schema:
+        """What to read for a model. Refuses a setting for a variable that neither the model nor the site has."""
+        for own in self.variables:
+            theirs = needs.schema.plus([own])[own.name]
+            if own.unit and theirs.unit and conversion(theirs, own.unit) != (1, 0):
+                raise SepsiscastError(f"The model takes {own.name} in {theirs.unit}, and the mapping in {own.unit}.")
+        schema = needs.schema.plus(self.variables)
+        known = schema.plus(BUILT_IN)
         for theirs, ours in self.columns.items():
-            if plain(ours) not in _KNOWN:
+            if plain(ours) not in map(plain, known.names):
                 raise SepsiscastError(
-                    f"--column {theirs}={ours}: {ours!r} is not one of our names. Put your name first, "
-                    f"as in HeartRate=HR. Ours are: {', '.join(SYNONYMS)}."
+                    Setting("columns", ours, theirs),
+                    f": {ours!r} is not one of our names. Put your name first, as in ",
+                    Setting("columns", "HR", "Pulse"),
+                    f". Ours are: {', '.join(known.names)}.",
                 )
-            self._meanings[plain(theirs)] = _KNOWN[plain(ours)]
-        self._ignored = {plain(name) for name in ([self.ignore] if isinstance(self.ignore, str) else self.ignore)}
-        given, self.units = self.units, {}
-        self.factors = np.ones(len(NAMES))
-        for column, unit in given.items():
-            name = self._meanings.get(plain(column))
-            if name is None or name not in NAMES:
-                raise SepsiscastError(f"--unit {column}={unit}: {column!r} is not one of the 40 variables.")
-            self.units[name] = unit
-            self.factors[NAMES.index(name)] = units.factor(name, unit)
+        for setting, names in (("units", self.units), ("missing", self.missing.keys() - {EVERY_VARIABLE})):
+            for name in names:
+                if not self.match(name, known):
+                    raise SepsiscastError(Setting(setting), f" names {name!r}, which is not one of the variables.")
+        return schema
 
     def ignores(self, column: str) -> bool:
         return plain(column) in self._ignored
 
-    @functools.lru_cache(maxsize=1024)  # noqa: B019 (a live feed repeats the same few names)
-    def meaning(self, column: str) -> str | None:
-        """Our name for a column, if it has one."""
-        return None if self.ignores(column) else self._meanings.get(plain(column))
+    def match(self, column: str, schema: Schema | None = None) -> Match | None:
+        """The variable that a column holds. `schema` may add a model's own to those that are known here."""
+        known = schema.plus(self.known) if schema else self.known
+        if ours := self._ours.get(plain(column)):
+            variable = next((variable for variable in known if plain(variable.name) == plain(ours)), None)
+            return variable and Match(variable, DECLARED, stated_unit(column, variable))
+        return match_name(column, known)
+
+    def meaning(self, column: str, schema: Schema | None = None) -> str | None:
+        """Our name for a column, if it has one and is not ignored."""
+        found = None if self.ignores(column) else self.match(column, schema)
+        return found.variable.name if found else None
+
+    def unit_of(self, variable: Variable, column: str = "", stated: str | None = None) -> str | None:
+        """The unit that is declared for a variable, or else `stated` in its column's name."""
+        name, unit = column, stated
+        for key, declared in self.units.items():
+            if self._is_about(key, variable):
+                name, unit = key, declared
+        if unit and variable.name == "BUN" and is_urea(name) and conversion(variable, f"{unit} urea"):
+            return f"{unit} urea"
+        return unit
+
+    def missing_for(self, variable: Variable) -> list[str]:
+        """Values that mean missing everywhere spare the clock and the flags, and 0 spares HospAdmTime."""
+        values = [value for key, listed in self.missing.items() if self._is_about(key, variable) for value in listed]
+        for value in self.missing.get(EVERY_VARIABLE, []) if variable.kind not in ("clock", "answer") else []:
+            is_code = value.removesuffix(".0") in (("0", "1") if variable.is_flag else ("0",))
+            if not (is_code and (variable.is_flag or variable.name == "HospAdmTime")):
+                values.append(value)
+        return values
+
+    def _is_about(self, key: str, variable: Variable) -> bool:
+        found = self.match(key, Schema((variable,)))
+        return found is not None and found.variable.name == variable.name
+
+    def overridden(self, other: "Mapping") -> "Mapping":
+        """With whatever `other` sets. Lists and tables are merged, and `other` wins."""
+        usual, changes = Mapping(), {}
+        for name in (key.name for key in fields(self)):
+            if (theirs := getattr(other, name)) != getattr(usual, name):
+                changes[name] = theirs
+        targets, mapped = set(map(plain, other.columns.values())), set(map(plain, other.columns))
+        columns = {theirs: ours for theirs, ours in self.columns.items() if plain(ours) not in targets}
+        missing = {name: [*self.missing.get(name, []), *values] for name, values in other.missing.items()}
+        changes |= {
+            "columns": columns | other.columns,
+            "units": {name: unit for name, unit in self.units.items() if name not in other.units} | other.units,
+            "ignore": [*(name for name in self.ignore if plain(name) not in mapped), *other.ignore],
+            "missing": self.missing | missing,
+            "variables": [*self.variables, *filter(self._adds_to, other.variables)],
+            "kept": [*self.kept, *other.kept],
+        }
+        return replace(self, **changes)
+
+    def _adds_to(self, variable: Variable) -> bool:
+        """A bare name does not undo the unit and range that a file gave."""
+        return variable != _own_variable(variable.name) or all(own.name != variable.name for own in self.variables)
+
+
+def _listed(given: Any) -> list[str]:
+    return list(dict.fromkeys(map(str, given if isinstance(given, list | tuple | set) else [given])))
+
+
+def _own_variable(given: Variable | str) -> Variable:
+    variable = Variable(given) if isinstance(given, str) else given
+    if not plain(variable.name) or not variable.low <= variable.high:
+        raise SepsiscastError(f"The variable {variable.name!r} needs a name, and a range from low to high.")
+    if variable == Variable(variable.name) and plain(variable.name) == plain(GCS.name):
+        return GCS
+    for taken in (name for name in BUILT_IN.names if name != GCS.name and plain(name) == plain(variable.name)):
+        what = "is read already" if taken in CHALLENGE else "is an outcome, and a model must not learn from it"
+        raise SepsiscastError(f"{variable.name!r} cannot be a variable of your own: {taken} {what}.")
+    return variable
 
 
 Declarations = Mapping
@@ -72,4 +163,14 @@ MappingChoice = Mapping | str | os.PathLike[str] | None
 
 
 def resolve_mapping(mapping: MappingChoice = None, declared: Mapping | None = None) -> Mapping:
-    return declared or (mapping if isinstance(mapping, Mapping) else Mapping())
+    """A mapping, the name of a built-in one or a file, overridden by `declared`."""
+    if mapping is None:
+        return declared or Mapping()
+    if not isinstance(mapping, Mapping):
+        from sepsiscast.schema.mapping_file import read_settings
+
+        try:
+            mapping = Mapping(**read_settings(mapping))
+        except SepsiscastError as error:
+            raise error.at(mapping) from error
+    return mapping.overridden(declared) if declared else mapping

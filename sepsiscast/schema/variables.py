@@ -1,20 +1,63 @@
-"""The challenge's 40 variables: names, units, possible ranges, and what hospitals call them."""
+"""Variables and schemas. variables.toml holds the facts about each variable that is built in."""
 
 import functools
-from collections.abc import Iterable
+import math
+import tomllib
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from pathlib import Path
+from typing import Any, NamedTuple
+
+
+class Telltale(NamedTuple):
+    """How a column in an undeclared unit shows."""
+
+    unit: str = ""
+    typical: tuple[float, float] = (math.inf, math.inf)
+    beyond: tuple[float, float] = (math.inf, math.inf)
+    stays: float = math.inf
 
 
 class Variable(NamedTuple):
+    """A site's own variable needs only a name: `Variable("CRP")`, or `Variable("CRP", "mg/L", 0, 1000)`."""
+
     name: str
-    unit: str
-    low: float
-    high: float
-    synonyms: str  # Lower case, letters and digits only.
-    kind: str = "lab"  # "vital", "lab", "fixed" (given once for a stay) or "clock"
+    unit: str = ""
+    low: float = -math.inf
+    high: float = math.inf
+    kind: str = "lab"  # "vital", "lab", "fixed" (given once for a stay), "clock", "outcome" or "answer"
     title: str = ""  # As a clinician would say it.
-    normal: tuple[float, float] | None = None  # An adult's usual reference range.
+    normal: tuple[float, float] | None = None
+    conversions: tuple[tuple[str, float, float], ...] = ()  # Another unit, its scale and its offset.
+    guess: str = ""
+    is_flag: bool = False
+    synonyms: tuple[str, ...] = ()
+    hints: tuple[str, ...] = ()
+    loinc: tuple[str, ...] = ()
+    telltale: Telltale = Telltale()
+
+    @property
+    def is_measured(self) -> bool:
+        return self.kind in ("vital", "lab")
+
+
+def variable_from(name: str, entry: dict[str, Any]) -> Variable:
+    """From an entry of variables.toml, or of a mapping file."""
+    facts = dict(entry)
+    facts["low"], facts["high"] = facts.pop("range", (-math.inf, math.inf))
+    facts["conversions"] = tuple((unit, *_scale_and_offset(given)) for unit, given in facts.pop("units", {}).items())
+    facts["normal"] = tuple(facts["normal"]) if "normal" in facts else None
+    for key in ("synonyms", "hints", "loinc"):
+        facts[key] = tuple(facts.get(key, "").split())
+    telltale = facts.pop("telltale", {})
+    spans = {key: tuple(span) for key, span in telltale.items() if isinstance(span, list)}
+    return Variable(name, telltale=Telltale(**telltale | spans), **facts)
+
+
+def _scale_and_offset(given: Any) -> list[float]:
+    """Each is a number, or a ratio such as "1/88.42"."""
+    ratios = [str(part).partition("/") for part in (given if isinstance(given, list) else (given, 0))]
+    return [float(above) / float(below or 1) for above, _, below in ratios]
 
 
 @dataclass(frozen=True)
@@ -29,6 +72,9 @@ class Schema:
 
     def __len__(self) -> int:
         return len(self.variables)
+
+    def __iter__(self) -> Iterator[Variable]:
+        return iter(self.variables)
 
     def __contains__(self, name: str) -> bool:
         return name in self.names
@@ -45,51 +91,11 @@ class Schema:
         return Schema((*self.variables, *new.values())) if new else self
 
 
-# A range holds whatever a living patient can show. It catches slips and sentinels, not illness.
-VARIABLES = (
-    Variable("HR", "beats/min", 10, 350, "heartrate pulse pulserate"),
-    Variable("O2Sat", "%", 10, 100, "spo2 oxygensaturation pulseox pulseoximetry sats"),
-    Variable("Temp", "C", 15, 46, "temperature bodytemp bodytemperature tempc tempf"),
-    Variable("SBP", "mmHg", 10, 350, "systolic systolicbp sysbp bpsys systolicbloodpressure nibpsys"),
-    Variable("MAP", "mmHg", 10, 320, "meanbp mbp bpmean meanarterialpressure meanbloodpressure"),
-    Variable("DBP", "mmHg", 5, 300, "diastolic diastolicbp diasbp bpdia diastolicbloodpressure nibpdia"),
-    Variable("Resp", "breaths/min", 1, 120, "rr resprate respiratoryrate respiration respirationrate"),
-    Variable("EtCO2", "mmHg", 5, 150, "endtidalco2 petco2"),
-    Variable("BaseExcess", "mmol/L", -50, 50, "be sbe"),
-    Variable("HCO3", "mmol/L", 1, 70, "bicarbonate bicarb"),
-    Variable("FiO2", "fraction", 0.2, 1, "inspiredoxygen fractioninspiredoxygen"),
-    Variable("pH", "", 6.2, 8.2, "arterialph bloodph"),
-    Variable("PaCO2", "mmHg", 5, 250, "pco2"),
-    Variable("SaO2", "%", 10, 100, "so2 arterialsaturation"),
-    Variable("AST", "IU/L", 1, 50_000, "sgot asat aspartateaminotransferase"),
-    Variable("BUN", "mg/dL", 0.5, 400, "urea ureanitrogen bloodureanitrogen"),
-    Variable("Alkalinephos", "IU/L", 1, 10_000, "alp alkphos alkalinephosphatase"),
-    Variable("Calcium", "mg/dL", 0.5, 30, "ca totalcalcium"),
-    Variable("Chloride", "mmol/L", 50, 180, "cl"),
-    Variable("Creatinine", "mg/dL", 0.05, 45, "cr crea creat scr serumcreatinine"),
-    Variable("Bilirubin_direct", "mg/dL", 0, 80, "directbilirubin dbili conjugatedbilirubin"),
-    Variable("Glucose", "mg/dL", 10, 3000, "glu bg bloodglucose bloodsugar"),
-    Variable("Lactate", "mmol/L", 0.05, 40, "lac lacticacid"),
-    Variable("Magnesium", "mg/dL", 0.1, 20, "mg"),
-    Variable("Phosphate", "mg/dL", 0.1, 40, "phos po4 phosphorus"),
-    Variable("Potassium", "mmol/L", 0.8, 15, "k"),
-    Variable("Bilirubin_total", "mg/dL", 0.01, 100, "bilirubin totalbilirubin tbili bili"),
-    Variable("TroponinI", "ng/mL", 0, 2000, "troponin tni ctni trop"),
-    Variable("Hct", "%", 3, 85, "hematocrit haematocrit pcv"),
-    Variable("Hgb", "g/dL", 1, 33, "hb hemoglobin haemoglobin"),
-    Variable("PTT", "s", 5, 400, "aptt partialthromboplastintime"),
-    Variable("WBC", "10^3/uL", 0, 900, "wcc leukocytes leucocytes whitecellcount whitebloodcells wbccount"),
-    Variable("Fibrinogen", "mg/dL", 15, 2500, "fib fbg"),
-    Variable("Platelets", "10^3/uL", 0, 4000, "plt plateletcount thrombocytes"),
-    Variable("Age", "years", 0, 120, "ageyears patientage"),
-    Variable("Gender", "0 female, 1 male", 0, 1, "sex male"),
-    Variable("Unit1", "1 medical ICU", 0, 1, "micu"),
-    Variable("Unit2", "1 surgical ICU", 0, 1, "sicu"),
-    Variable("HospAdmTime", "h", -100_000, 1000, "hospitaladmissiontime admtime"),
-    Variable("ICULOS", "h", 0, 50_000, "hour hours icuhour icuhours los time icutime"),
-)
-_KINDS = ["vital"] * 8 + ["lab"] * 26 + ["fixed"] * 5 + ["clock"]
-CHALLENGE = Schema(tuple(variable._replace(kind=kind) for variable, kind in zip(VARIABLES, _KINDS, strict=True)))
+_ENTRIES = tomllib.loads(Path(__file__).with_name("variables.toml").read_text("utf-8"))
+BUILT_IN = Schema(tuple(variable_from(name, entry) for name, entry in _ENTRIES.items()))
+VARIABLES = BUILT_IN.variables[: BUILT_IN.index("ICULOS") + 1]
+CHALLENGE = Schema(VARIABLES)
+GCS = BUILT_IN["GCS"]
 
 
 class Needs(NamedTuple):
@@ -102,10 +108,10 @@ class Needs(NamedTuple):
 NO_NEEDS = Needs()
 NAMES = CHALLENGE.names
 WIDTH = len(NAMES)
-VITALS = NAMES[:8]
+VITALS = tuple(variable.name for variable in CHALLENGE if variable.kind == "vital")
 MEASUREMENTS = NAMES.index("Age")  # Columns before this one are vital signs and laboratory values.
 CLOCK = NAMES.index("ICULOS")
-LAST_HOUR = int(VARIABLES[CLOCK].high)
+LAST_HOUR = int(CHALLENGE["ICULOS"].high)
 
 LABEL = "SepsisLabel"
 ONSET = "SepsisOnset"
@@ -114,10 +120,3 @@ ALARM = "PredictedLabel"
 ALERT = "Alert"
 LABEL_LEAD = 6  # The label turns 1 this many hours before onset.
 HOURS_KEPT_AFTER_ONSET = 3
-
-SYNONYMS = {variable.name: variable.synonyms.split() for variable in VARIABLES} | {
-    LABEL: ["label", "sepsis", "septic", "target"],
-    ONSET: ["onset", "onsethour", "onsettime", "sepsisonsethour", "tsepsis"],
-    PROBABILITY: ["probability", "risk", "score"],
-    ALARM: ["prediction", "alarm"],
-}

@@ -8,9 +8,9 @@ import numpy as np
 from sepsiscast.compiled import compiled
 from sepsiscast.model.catalog import load_and_name
 from sepsiscast.model.model import Model
-from sepsiscast.records.cleaning import clean
-from sepsiscast.records.sources import as_hours
-from sepsiscast.schema.variables import WIDTH
+from sepsiscast.records.arrays import as_hours
+from sepsiscast.records.cleaning import Cleaner
+from sepsiscast.schema.variables import CHALLENGE, WIDTH
 from sepsiscast.scoring.live import LiveStay
 
 
@@ -26,7 +26,7 @@ class _LastCall(threading.local):
 
 
 _last = _LastCall()
-_UNREAD_CHANGES = np.zeros((2, WIDTH), dtype=np.int64)
+_cleaner = Cleaner(CHALLENGE)
 
 
 def load_sepsis_model() -> Model:
@@ -49,8 +49,7 @@ def get_sepsis_score(data: np.ndarray, model: Model) -> tuple[float, int]:
     known = _remember(data.view(np.int64), last.rows, known)
     if not known:
         last.stay = LiveStay(model)
-    new_rows = data[known:, :WIDTH].copy()
-    clean(new_rows, _UNREAD_CHANGES)
+    new_rows = _cleaner.clean_rows(data[known:, :WIDTH])
     risk = last.stay.advance(model, new_rows)
     last.model, last.count = model, len(data)
     return risk, int(risk > model.threshold)

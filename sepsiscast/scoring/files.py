@@ -1,20 +1,17 @@
 """Scoring records on disk into prediction files or a table, in bounded batches."""
 
+import contextlib
 import functools
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from sepsiscast.errors import RecordError, SepsiscastError
+from sepsiscast.errors import SepsiscastError
+from sepsiscast.loading.readers import Batch
+from sepsiscast.loading.sources import Source, open_source, refusal
 from sepsiscast.model.model import Model
-from sepsiscast.records import folders
-from sepsiscast.records.columns import RECORDS
-from sepsiscast.records.intake import Tally, to_cohort
-from sepsiscast.records.sources import existing
-from sepsiscast.records.stays import Stays
-from sepsiscast.records.tables import Table
+from sepsiscast.reading.folders import name_of
+from sepsiscast.records.evidence import Evidence
 from sepsiscast.schema.mapping import Mapping
 from sepsiscast.scoring.batch import score_cohort
 from sepsiscast.workers import Workers
@@ -26,97 +23,67 @@ if TYPE_CHECKING:
     import polars as pl
 
 
-@dataclass
-class Outcome:
-    """What a run, or one batch of it, did. `problems` has a message for each bad file."""
-
-    tally: Tally = field(default_factory=Tally)
-    problems: dict[str, str] = field(default_factory=dict)
-    frames: list["pl.DataFrame"] = field(default_factory=list)
-
-    def add(self, other: "Outcome") -> None:
-        self.tally.add(other.tally)
-        self.problems |= other.problems
-
-
-def predict_files(model: Model, source: Path, target: Path, declared: Mapping, workers: Workers) -> Outcome:
-    """Write a table if `target` is named like one or `source` is one, else one official file a patient."""
-    as_table = target.suffix.lower() in TABLE_SUFFIXES and not target.is_dir()
-    table = None
-    if not existing(source).is_dir() and (as_table or not _is_one_patient(source, declared)):
-        table = Table(source, RECORDS, declared)
-        if not as_table:
-            as_table, target = True, target / f"{source.stem}.csv"
-    if as_table:
-        return _write_table(model, source, table, target, declared, workers)
+def predict_files(model: Model, data: Path, target: Path, mapping: Mapping, workers: Workers) -> Evidence:
+    """Write a table if `target` is named like one or `data` is one, else one official file a patient."""
+    if target.suffix.lower() in TABLE_SUFFIXES and not target.is_dir():
+        with withdrawing(target) if data.exists() else contextlib.nullcontext():
+            source = open_source(data, mapping, model.needs)
+        return _write_table(model, source, target, workers)
+    source = open_source(data, mapping, model.needs)
+    if not source.file_names:
+        return _write_table(model, source, target / f"{source.name}.csv", workers)
     if target.suffix.lower() == ".psv" and not target.is_dir():
         raise SepsiscastError(f"{target}: give a folder for the official files, or a .csv or .parquet table.")
-    return _write_folder(model, source, target, declared, workers)
+    return _write_folder(model, source, target, workers)
 
 
-def _is_one_patient(source: Path, declared: Mapping) -> bool:
-    if source.suffix.lower() not in folders.SUFFIXES:
-        return False
-    return not Table(source, RECORDS, declared).columns.patients
-
-
-def _write_folder(model: Model, source: Path, target: Path, declared: Mapping, workers: Workers) -> Outcome:
-    batches = folders.batches_of(source) if source.is_dir() else [[str(source.absolute())]]
-    names = {folders.name_of(path) for batch in batches for path in batch}
-    outcome = Outcome()
+def _write_folder(model: Model, source: Source, target: Path, workers: Workers) -> Evidence:
+    source.check_distinct(name_of)
+    names, evidence = set(source.file_names or ()), Evidence()
     with prediction_folder(target, names) as folder:
-        work = functools.partial(_score_batch, model=model, declared=declared, stage=folder)
-        for part in workers.map(work, batches, "Scoring", len(batches)):
-            outcome.add(part)
+        work = functools.partial(_score, reader=source.reader, model=model, folder=folder)
         try:
-            outcome.tally.conclude(str(source), declared)
+            for part, _ in workers.map(work, source.tasks(workers), "Scoring", source.count):
+                evidence.add(part)
+            source.conclude(evidence)
         except SepsiscastError:
             folder.withdraw(names)
             raise
-        folder.withdraw(map(folders.name_of, outcome.problems))
-    return outcome
+        folder.withdraw(map(name_of, evidence.refused))
+    return evidence
 
 
-def _write_table(
-    model: Model, source: Path, table: Table | None, target: Path, declared: Mapping, workers: Workers
-) -> Outcome:
-    outcome = Outcome()
-    if table:
-        work = functools.partial(_score_stays, model=model, declared=declared, stage=None)
-        parts = workers.map(work, table.stays(), "Scoring", 1 if table.is_small else None)
-    else:
-        batches = folders.batches_of(source)
-        folders.check_distinct_patients(batches)
-        batch_work = functools.partial(_score_batch, model=model, declared=declared, stage=None)
-        parts = workers.map(batch_work, batches, "Scoring", len(batches))
-
+def _write_table(model: Model, source: Source, target: Path, workers: Workers) -> Evidence:
+    source.check_distinct()
+    evidence, work = Evidence(), functools.partial(_score, reader=source.reader, model=model, folder=None)
     with prediction_table(target) as append, withdrawing(target):
-        for part in parts:
-            outcome.add(part)
-            for frame in part.frames:
+        is_empty = True
+        for part, frames in workers.map(work, source.tasks(workers), "Scoring", source.count):
+            evidence.add(part)
+            for frame in frames:
                 append(frame)
-        if not outcome.tally.stays:
-            raise RecordError(folders.list_problems(outcome.problems))
-        outcome.tally.conclude(str(source), declared)
-    return outcome
+                is_empty = False
+        source.conclude(evidence)
+        if is_empty:
+            raise refusal(evidence.refused)
+    return evidence
 
 
-def _score_batch(paths: list[str], model: Model, declared: Mapping, stage: PredictionFolder | None) -> Outcome:
-    outcome = Outcome()
-    for stays in folders.read_files(paths, RECORDS, declared, outcome.problems):
-        part = _score_stays(stays, model, declared, stage)
-        outcome.add(part)
-        outcome.frames += part.frames
-    return outcome
-
-
-def _score_stays(stays: Stays, model: Model, declared: Mapping, stage: PredictionFolder | None) -> Outcome:
-    """Answers are in the order that the rows were given: as files in `stage`, or else as a frame."""
-    cohort, tally = to_cohort(stays, declared)
-    back = np.argsort(stays.given, kind="stable")
-    risks, alarms = (answer[back] for answer in score_cohort(model, cohort))
-    if stage is None:
-        patients = cohort.ids[cohort.stay_of_row[back]]
-        return Outcome(tally, frames=[prediction_frame(patients, cohort.hours[back], risks, alarms)])
-    stage.write(list(map(folders.name_of, stays.origins)), official_texts(risks, alarms, stays.offsets))
-    return Outcome(tally)
+def _score(
+    task: Any, reader: Callable[[Any], Iterator[Batch]], model: Model, folder: PredictionFolder | None
+) -> tuple[Evidence, list["pl.DataFrame"]]:
+    """Answers are in the order that the rows were given: as files in `folder`, or else as frames."""
+    evidence, frames = Evidence(), []
+    for cohort, part, file_names in reader(task):
+        evidence.add(part)
+        if not len(cohort):
+            continue
+        risks, alarms = score_cohort(model, cohort)
+        back = cohort.input_order
+        if folder:
+            folder.write(list(file_names), official_texts(risks[back], alarms[back], cohort.offsets))
+        else:
+            alerts = model.policy.alerts(risks, cohort.hours, cohort.starts)
+            answers = (answer[back] for answer in (cohort.hours, risks, alarms, alerts))
+            frames.append(prediction_frame(cohort.ids[cohort.stay_of_row[back]], *answers))
+    return evidence, frames

@@ -6,8 +6,8 @@ import numpy as np
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.model.model import Model
-from sepsiscast.records.stays import CLOCK_RULE
-from sepsiscast.schema.variables import CLOCK, LAST_HOUR
+from sepsiscast.records.clock import whole_hour
+from sepsiscast.schema.variables import CLOCK
 
 
 class LiveStay:
@@ -30,8 +30,7 @@ class LiveStay:
 def _next_hour(last: int | None, given: float) -> int:
     if math.isnan(given):
         given = 1 if last is None else last + 1
-    if not 0 <= given <= LAST_HOUR or given != int(given):
-        raise SepsiscastError(f"{CLOCK_RULE}, not {given:g}.")
+    given = whole_hour(given)
     if last is not None and given <= last:
         raise SepsiscastError(f"ICULOS must rise: hour {given:g} came after hour {last} was scored.")
     return int(given)

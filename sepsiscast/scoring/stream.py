@@ -4,7 +4,7 @@ import json
 from typing import Any, BinaryIO, TextIO
 
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.records.text import LONGEST_LINE
+from sepsiscast.reading.text import LONGEST_LINE
 from sepsiscast.scoring.monitor import Monitor
 
 

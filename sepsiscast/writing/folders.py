@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.records.folders import record_files
+from sepsiscast.reading.folders import record_files
 from sepsiscast.schema.variables import PROBABILITY
 from sepsiscast.writing.files import check_writable, head, made_if_used, naming, write_whole
 from sepsiscast.writing.locks import sole_writer

@@ -12,15 +12,14 @@ from hypothesis import strategies as st
 import sepsiscast
 from examples.synthetic import COLUMNS, as_text, make_stay
 from sepsiscast import Declarations, SepsiscastError
-from sepsiscast.loading.cohorts import _load as load_source
-from sepsiscast.records.columns import RECORDS_WITH_LABELS
+from sepsiscast.loading.cohorts import load_cohort
 from sepsiscast.workers import Workers
 from tests.conftest import ROOT, process
 from tests.helpers import frame_of
 
 
 def read(source, **declared):
-    return load_source(source, RECORDS_WITH_LABELS, Declarations(**declared), Workers(1))
+    return load_cohort([source], Declarations(**declared), Workers(1), need_labels=False)
 
 
 @pytest.fixture

@@ -8,7 +8,8 @@ import signal
 import polars as pl
 import pytest
 
-from sepsiscast.records import folders, text
+from sepsiscast.loading import sources
+from sepsiscast.reading import folders, tables
 from tests.conftest import ROOT, contents, process
 from tests.helpers import frame_of
 
@@ -28,8 +29,8 @@ cli.run("predict")
 
 def test_output_is_the_same_for_any_jobs_and_batch_size(cli, ward, tmp_path, monkeypatch):
     cli("predict", ward, tmp_path / "one", "--jobs", 1)
-    monkeypatch.setattr(folders, "MOST_FILES_A_BATCH", 7)
-    monkeypatch.setattr(folders, "CHARACTERS_PARSED_TOGETHER", 20_000)
+    monkeypatch.setattr(sources, "MOST_FILES_A_TASK", 7)
+    monkeypatch.setattr(folders, "PIECE_BYTES", 20_000)
     cli("predict", ward, tmp_path / "many", "--jobs", 3)
     assert len(contents(tmp_path / "one")) == 80
     assert contents(tmp_path / "one") == contents(tmp_path / "many")
@@ -40,7 +41,7 @@ def test_a_table_is_answered_in_its_own_order_for_any_block_size(shuffled, cli, 
     table = frame_of(stays).sample(frac=1, random_state=0) if shuffled else frame_of(stays)
     table.to_csv(tmp_path / "in.csv", index=False)
     cli("predict", tmp_path / "in.csv", tmp_path / "whole.csv")
-    monkeypatch.setattr(text, "BLOCK_CHARACTERS", 3000)
+    monkeypatch.setattr(tables, "PIECE_BYTES", 3000)
     cli("predict", tmp_path / "in.csv", tmp_path / "blocks.parquet")
     whole = pl.read_csv(tmp_path / "whole.csv", schema_overrides={"patient": pl.String})
     assert whole.rows() == pl.read_parquet(tmp_path / "blocks.parquet").rows()

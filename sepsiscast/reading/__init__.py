@@ -1,0 +1,1 @@
+"""From bytes to Polars frames and numbers. Nothing here knows of sepsis."""

@@ -1,0 +1,147 @@
+"""The one rule for numbers as people and spreadsheets write them.
+
+`4,125` and `1.200` are *doubtful*: the mark may be a decimal one, or group thousands. They are read by the decimal
+mark that is declared, or else by the first that their own file has shown by their row, and otherwise refused.
+"""
+
+import math
+import re
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from sepsiscast.errors import Setting
+from sepsiscast.reading.faults import Fault
+
+if TYPE_CHECKING:
+    import polars as pl
+
+MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "nat", "\\n", "-", "--", "."})
+MARK = "#mark"  # A frame's column of the mark shown by each row: "." or ","; else "?" if a comma is likely, or "".
+DOUBTFUL = r"[1-9][0-9]{0,2}[.,][0-9]{3}"
+_SHOWS = r"^[^0-9.,]*([0-9]*M([0-9]{1,2}|[0-9]{4,})|(0|[0-9]{4,})?M[0-9]{3})\s*$"
+_PLAIN = re.compile(r"[+-]?((\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|inf|infinity)")
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,' ])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
+_BOUND = re.compile(r"(?:[<>]=?|[≤≥]) ?(.+)|(.*\d) ?\+")
+_USUAL_MISSING = ["", "NA", "N/A", "null", "NULL", "None"]
+
+
+@dataclass(frozen=True)
+class NumberRule:
+    """What one column's cells may hold besides plain numbers."""
+
+    words: dict[str, float] = field(default_factory=dict)  # In lower case.
+    recoded: dict[float, float] = field(default_factory=dict)
+    decimal: str | None = None
+    reaches_thousands: bool = True  # If not, no cell is doubtful.
+    takes_bounds: bool = True  # "<0.01" is read as 0.01.
+    per_hour: float | None = None  # What an hour comes to, in a column that may hold durations.
+
+
+class Doubt(ValueError):
+    """A cell can be read in two ways."""
+
+
+def read_number(cell: str, rule: NumberRule, mark: str = "") -> tuple[float, bool]:
+    """The number, NaN if there is none, and whether it is a bound. Raises ValueError with the cause."""
+    text = " ".join(cell.lower().replace("\N{MINUS SIGN}", "-").split())
+    if text in rule.words or text in MISSING:
+        return rule.words.get(text, math.nan), False
+    if bound := rule.takes_bounds and _BOUND.fullmatch(text):
+        text = bound[1] or bound[2]
+    if rule.reaches_thousands and re.fullmatch(f"[+-]?{DOUBTFUL}", text) and text[-4] != (rule.decimal or mark):
+        if rule.decimal or mark == ".":
+            text = text[:-4] + text[-3:]
+        elif mark or text[-4] == ",":
+            raise Doubt(f"{cell!r} could be a decimal or hold a thousands separator")
+    if not _PLAIN.fullmatch(text):
+        if not (grouped := _GROUPED.fullmatch(text)):
+            raise ValueError(f"{cell[:40]!r} is not a number")
+        text = text.replace(grouped[1], "")
+    value = float(text.replace(",", "."))
+    return rule.recoded.get(value, value), bool(bound)
+
+
+class Numbers(NamedTuple):
+    values: np.ndarray
+    bounded: np.ndarray  # Whether each was written as a bound.
+    unreadable: np.ndarray
+    causes: tuple[ValueError, ...] = ()  # For each unreadable cell.
+
+    def fault(self, lines: np.ndarray, column: str) -> Fault:
+        advice: list[str | Setting] = []
+        if any(isinstance(cause, Doubt) for cause in self.causes):
+            advice = [". Declare the decimal mark with ", Setting("decimal", "."), " or ", Setting("decimal", ",")]
+        return Fault(lines[self.unreadable], column, ("{}", *advice), self.causes)
+
+
+def read_series(cells: "pl.Series", rule: NumberRule, marks: "pl.Series | None" = None) -> Numbers:
+    """Polars reads the cells that need no judgement, and `read_number` each distinct one of the rest."""
+    import polars as pl
+
+    none, dtype = np.zeros(len(cells), dtype=bool), cells.dtype
+    if dtype == pl.Float64 or dtype.is_numeric() or dtype in (pl.Boolean, pl.Null):
+        return Numbers(recoded((cells if dtype == pl.Float64 else cells.cast(pl.Float64)).to_numpy(), rule), none, none)
+    if dtype == pl.Duration and rule.per_hour:
+        return Numbers(cells.dt.total_microseconds().to_numpy() * rule.per_hour / 3.6e9, none, none)
+    cell, mark = pl.col("cell"), pl.col("mark")
+    frame = pl.DataFrame({"cell": cells.cast(pl.String), "mark": "" if marks is None else marks})
+    plain = cell.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    is_odd = plain.is_null() & ~cell.is_in(_USUAL_MISSING)
+    if rule.reaches_thousands:
+        is_odd |= cell.str.contains(f"^[+-]?{DOUBTFUL}$")
+    frame = frame.select(value=plain, key=pl.when(is_odd).then(mark + "|" + cell))
+    values = recoded(frame["value"].to_numpy(), rule)
+    if frame["key"].null_count() == len(frame):
+        return Numbers(values, none, none)
+    rows, keys = frame["key"].is_not_null().to_numpy(), frame["key"].drop_nulls()
+    distinct = keys.unique()
+    readings = np.array([_reading(key, rule) for key in distinct], dtype=object)
+    readings = readings[keys.cast(pl.Enum(distinct)).to_physical().to_numpy()]
+    values, bounded, unreadable = values.copy(), none.copy(), none.copy()
+    values[rows], bounded[rows], unreadable[rows] = readings.T
+    return Numbers(values, bounded, unreadable, tuple(readings[unreadable[rows], 2]))
+
+
+def _reading(key: str, rule: NumberRule) -> tuple[float, bool, ValueError | None]:
+    mark, _, cell = key.partition("|")
+    try:
+        return *read_number(cell, rule, mark), None
+    except ValueError as cause:
+        return math.nan, False, cause.with_traceback(None)
+
+
+def recoded(values: np.ndarray, rule: NumberRule) -> np.ndarray:
+    if not rule.recoded:
+        return values
+    return np.select([values == code for code in rule.recoded], list(rule.recoded.values()), values)
+
+
+def mark_shown(columns: list[str]) -> "pl.Expr":
+    """The decimal mark that each row shows beyond doubt, or null."""
+    import polars as pl
+
+    comma, point = (
+        pl.any_horizontal(pl.col(name).str.contains(_SHOWS.replace("M", f"[{mark}]")) for name in columns)
+        for mark in ",."
+    )
+    return pl.when(comma).then(pl.lit(",")).when(point).then(pl.lit("."))
+
+
+def with_marks(
+    frame: "pl.DataFrame", rules: dict[str, NumberRule], earlier: str = "", files: np.ndarray | None = None
+) -> "pl.DataFrame":
+    """Add MARK, if a doubtful cell needs it. `earlier` is the mark so far, and `files` says whose each row is."""
+    import polars as pl
+
+    columns = [name for name in rules if frame[name].dtype == pl.String]
+    if not any(rules[name].reaches_thousands and frame[name].str.contains(DOUBTFUL).any() for name in columns):
+        return frame
+    if earlier in (".", ","):
+        return frame.with_columns(pl.lit(earlier).alias(MARK))
+    shown = pl.col(MARK)
+    before = pl.when((shown == ",").any()).then(pl.lit("?")).otherwise(pl.lit(earlier))
+    so_far = pl.when(shown.is_not_null().cum_max()).then(shown.drop_nulls().first()).otherwise(before)
+    marked = frame.with_columns(mark_shown(columns).alias(MARK))
+    return marked.with_columns((so_far if files is None else so_far.over(pl.Series(files))).alias(MARK))

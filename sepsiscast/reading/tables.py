@@ -1,0 +1,116 @@
+"""One table, whatever holds it, as a header and a run of frames."""
+
+import contextlib
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sepsiscast.errors import SepsiscastError, all_of
+from sepsiscast.reading import delimited
+from sepsiscast.reading.faults import LINE, Fault, errors_of
+from sepsiscast.reading.frames import from_pandas
+from sepsiscast.reading.numbers import NumberRule, mark_shown, with_marks
+from sepsiscast.reading.text import pieces
+
+if TYPE_CHECKING:
+    import polars as pl
+
+PARQUET_SUFFIXES = (".parquet", ".pq")
+PIECE_BYTES = 1 << 22
+PIECE_ROWS = 1 << 16
+
+
+class Table:
+    """A text file, a Parquet file, or a pandas or Polars frame, lazy or not.
+
+    `is_name` tells which cells are the names of columns, so that a title above the header can be passed over.
+    """
+
+    def __init__(self, source: Any, is_name: delimited.IsName | None = None) -> None:
+        self._source, self._is_name = source, is_name or (lambda cell: cell.strip()[:1].isalpha())
+        self._path = os.fspath(source) if isinstance(source, str | os.PathLike) else ""
+        self.origin = self._path or "the data"
+        self._is_text = bool(self._path) and not self._path.lower().endswith(PARQUET_SUFFIXES)
+        self.place_word = "line" if self._is_text else "row"
+        with self._naming_errors():
+            if self._is_text:
+                with contextlib.closing(pieces(self._path, PIECE_BYTES >> 4)) as texts:
+                    self.header = delimited.find_header(next(texts, b""), self._is_name)[0].names
+            else:
+                self._names = list(source.columns) if hasattr(source, "iloc") else self._lazy().collect_schema().names()
+                self.header = tuple(str(name).strip() for name in self._names)
+
+    def frames(
+        self, columns: Sequence[str], rules: dict[str, NumberRule] | None = None, faults: list[Fault] | None = None
+    ) -> Iterator["pl.DataFrame"]:
+        """These columns and LINE, a few megabytes at a time. Those with `rules` are meant for `read_series`.
+
+        A line that cannot be parsed goes in `faults`, or else is refused.
+        """
+        columns = list(dict.fromkeys(columns))
+        with self._naming_errors():
+            for frame, found in (self._text_frames if self._is_text else self._typed_frames)(columns, rules or {}):
+                if faults is not None:
+                    faults += found
+                elif found:
+                    raise all_of(errors_of(found, self.place_word))
+                if len(frame):
+                    yield frame
+
+    def _text_frames(self, columns: list[str], rules: dict[str, NumberRule]) -> Iterator[tuple[Any, list[Fault]]]:
+        texts = pieces(self._path, PIECE_BYTES)
+        header, text = delimited.find_header(next(texts, b""), self._is_name)
+        line, mark = header.number + 1, ""
+        while True:
+            following = next(texts, b"")
+            if following and delimited.ends_inside_quotes(text, header):
+                text += following
+                continue
+            text = delimited.regular(text, header, line)
+            frame, faults, (_, line) = delimited.parse([text], header, columns, rules, line, mark)
+            yield frame, faults
+            if not following:
+                return
+            if rules and not mark:
+                cells = delimited.parse([text], header, list(rules), {})[0].head(1000)
+                mark = cells.select(mark_shown(list(rules)).drop_nulls().first()).item() or ""
+            text = following
+
+    def _typed_frames(self, columns: list[str], rules: dict[str, NumberRule]) -> Iterator[tuple[Any, list[Fault]]]:
+        import polars as pl
+
+        positions = {name: self.header.index(name) for name in columns}
+        if hasattr(self._source, "iloc"):
+            lazy = pl.LazyFrame({name: from_pandas(self._source.iloc[:, at]) for name, at in positions.items()})
+        else:
+            lazy = self._lazy().select(pl.nth(at).alias(name) for name, at in positions.items())
+        for name, dtype in lazy.collect_schema().items():
+            if name in rules and (dtype.is_nested() or dtype in (pl.Binary, pl.Object)):
+                raise SepsiscastError(f"column {name} holds {dtype}, where numbers are expected.")
+            if name in rules and dtype == pl.Duration and not rules[name].per_hour:
+                raise SepsiscastError(f"column {name} holds durations, where numbers are expected.")
+        lazy = lazy.with_row_index(LINE, 1)
+        if not self._path:
+            yield from ((part, []) for part in with_marks(lazy.collect(), rules).iter_slices(PIECE_ROWS))
+        else:
+            yield from ((with_marks(part, rules), []) for part in lazy.collect_batches(chunk_size=PIECE_ROWS))
+
+    def _lazy(self) -> "pl.LazyFrame":
+        import polars as pl
+
+        # Polars would otherwise panic at a zone such as +05:30, even in a column that is not read.
+        os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
+        return pl.scan_parquet(Path(self._path).absolute(), glob=False) if self._path else self._source.lazy()
+
+    @contextlib.contextmanager
+    def _naming_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except SepsiscastError as error:
+            raise error.at(self.origin) from error
+        except BaseException as error:  # A panic is no Exception.
+            if not type(error).__module__.startswith(("polars", "pyo3")):
+                raise
+            kind = "Parquet file" if self._path and not self._is_text else "table"
+            raise SepsiscastError(f"{self.origin}: it is not a readable {kind} ({error}).") from error

@@ -1,0 +1,63 @@
+"""Any text file, gzipped or not, as UTF-8 whose lines end in a newline."""
+
+import contextlib
+import gzip
+import os
+import zlib
+from collections.abc import Iterator
+from typing import IO, Any
+
+import webencodings
+
+from sepsiscast.errors import SepsiscastError
+
+LONGEST_LINE = 100_000
+LARGEST_SMALL_FILE = 1 << 25
+_USUAL_FILE = 1 << 16
+_OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)  # A pipe must not hang us.
+
+
+def pieces(path: str, size: int) -> Iterator[bytes]:
+    """Whole lines, about `size` bytes at a time. A line past the limit is the last."""
+    with _opened(path) as file:
+        yield from _whole_lines(iter(lambda: file.read(size), b""))
+
+
+def small_file(path: str) -> bytes:
+    descriptor = os.open(path, _OPEN_FLAGS)  # A file object would cost more than the reading does.
+    try:
+        content = os.read(descriptor, _USUAL_FILE)
+    finally:
+        os.close(descriptor)
+    if len(content) == _USUAL_FILE or path[-3:].lower() == ".gz":
+        with _opened(path) as file:
+            content = file.read(LARGEST_SMALL_FILE + 1)
+    if len(content) > LARGEST_SMALL_FILE:
+        raise SepsiscastError(f"it is over the limit of {LARGEST_SMALL_FILE >> 20} MB for one patient's file.")
+    return b"".join(_whole_lines([content]))
+
+
+def _whole_lines(chunks: Any) -> Iterator[bytes]:
+    rest = ""
+    for text in webencodings.iter_decode(chunks, webencodings.UTF8)[0]:
+        text = rest + text
+        if "\r" in text:  # One at the very end may yet be followed by its newline.
+            text = (
+                text[:-1].replace("\r\n", "\n").removesuffix("\r" * (text[-1] == "\n")).replace("\r", "\n") + text[-1]
+            )
+        end = text.rfind("\n") + 1
+        if end:
+            yield text[:end].encode()
+        if len(rest := text[end:]) > LONGEST_LINE:
+            break
+    if rest:
+        yield rest.removesuffix("\r").encode() + b"\n"
+
+
+@contextlib.contextmanager
+def _opened(path: str) -> Iterator[IO[bytes] | gzip.GzipFile]:
+    try:
+        with gzip.open(path) if path.lower().endswith(".gz") else open(path, "rb") as file:
+            yield file
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise SepsiscastError(f"it is not a whole gzip file ({error}).") from error

@@ -1,0 +1,71 @@
+"""Judging a whole source: what stops the run, and what is only worth saying."""
+
+from collections.abc import Iterator
+
+from sepsiscast.errors import SepsiscastError, Setting
+from sepsiscast.records.cleaning import GUESSED, IMPOSSIBLE
+from sepsiscast.records.clock import clock_problems
+from sepsiscast.records.cohort import Findings
+from sepsiscast.records.evidence import Evidence
+from sepsiscast.records.labels import label_problems, onset_problems
+from sepsiscast.records.sense import filled_variables, value_problems
+from sepsiscast.schema.names import SYNONYM
+from sepsiscast.schema.variables import Needs
+
+
+def problems_in(evidence: Evidence, needs: Needs, *, is_folder: bool) -> list[SepsiscastError]:
+    """One odd file among others does not stop a folder."""
+    values = value_problems(evidence, fewest_stays=2 if is_folder and evidence.stays + len(evidence.refused) > 1 else 1)
+    problems = [
+        *evidence.problems,
+        *clock_problems(evidence.signs, evidence.hours),
+        *(values or filter(None, [evidence.odd_stay])),
+        *onset_problems(evidence.signs, evidence.stays),
+    ]
+    if evidence.tallies:  # `evaluate` scores any labels that the official scorer does.
+        problems += label_problems(evidence.signs)
+    if needs.counts_measurements and not values and (filled := filled_variables(evidence)):
+        problems.append(
+            SepsiscastError(
+                f"{_filling(filled)} This model counts measurements, and would be misled. Export only the values that "
+                "were measured, or choose ",
+                *(Setting("model", "robust"), "."),
+            )
+        )
+    return problems
+
+
+def findings_in(evidence: Evidence) -> Findings:
+    filled = filled_variables(evidence)
+    notes = (*_notes(evidence), *([_filling(filled)] if filled else []))
+    return evidence.findings.merged(Findings((), notes, filled, tuple(evidence.unused)))
+
+
+def synonyms_in(evidence: Evidence) -> list[str]:
+    """The names and units that were understood without being declared."""
+    return [
+        f"{found.column} as {name}" + f" in {found.unit}" * bool(found.unit)
+        for name, found in evidence.found.items()
+        if found.rank == SYNONYM
+    ]
+
+
+def _filling(filled: tuple[str, ...]) -> str:
+    names = ", ".join(filled[:6]) + f" and {len(filled) - 6} more" * (len(filled) > 6)
+    return f"Gaps seem to have been filled, forwards or with a constant: most values of {names} repeat the row above."
+
+
+def _notes(evidence: Evidence) -> Iterator[str]:
+    if absent := [name for name in evidence.tallies if name in evidence.absent]:
+        yield f"No column, so taken as never measured: {', '.join(absent)}."
+    for what, counts in (
+        ("Values converted from Fahrenheit or per cent", _counts(evidence, GUESSED)),
+        ("Cells such as <0.01 or >89, each read as its bound", evidence.bounded),
+        ("Impossible values, taken as not measured", _counts(evidence, IMPOSSIBLE)),
+    ):
+        if listed := [f"{name} {count:,}" for name, count in counts.items() if count]:
+            yield f"{what}: {', '.join(listed)}."
+
+
+def _counts(evidence: Evidence, kind: int) -> dict[str, int]:
+    return {name: tally.values[kind] for name, tally in evidence.tallies.items()}
