@@ -5,8 +5,9 @@ import sys
 
 from sepsiscast.cli import options as shared
 from sepsiscast.cli.options import mapping_of, model_of
+from sepsiscast.cli.wording import as_option
 from sepsiscast.scoring.monitor import Monitor
-from sepsiscast.scoring.stream import serve
+from sepsiscast.scoring.stream import answer_lines
 
 EXAMPLES = """
 echo '{"patient": "p1", "ICULOS": 3, "HR": 104}' | sepsiscast stream
@@ -20,5 +21,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    monitor = Monitor(model_of(options), declared=mapping_of(options))
-    serve(monitor, sys.stdin.buffer, sys.stdout, options.patient_column or "patient")
+    mapping = mapping_of(options)
+    monitor = Monitor(model_of(options), mapping=mapping)
+    answer_lines(monitor, sys.stdin.buffer, sys.stdout, mapping.patient_column or "patient", as_option)

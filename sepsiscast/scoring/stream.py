@@ -1,14 +1,22 @@
 """The monitor over JSON Lines: one answer for each line, flushed at once."""
 
 import json
+from collections.abc import Callable
 from typing import Any, BinaryIO, TextIO
 
-from sepsiscast.errors import SepsiscastError
+from sepsiscast.errors import SepsiscastError, Setting
+from sepsiscast.reading.messages import parse_json
 from sepsiscast.reading.text import LONGEST_LINE
 from sepsiscast.scoring.monitor import Monitor
 
 
-def serve(monitor: Monitor, lines: BinaryIO, answers: TextIO, patient_key: str = "patient") -> None:
+def answer_lines(
+    monitor: Monitor,
+    lines: BinaryIO,
+    answers: TextIO,
+    patient_key: str = "patient",
+    word: Callable[[Setting], str] = str,
+) -> None:
     number = 0
     while line := lines.readline(LONGEST_LINE + 1):
         number += 1
@@ -24,26 +32,13 @@ def serve(monitor: Monitor, lines: BinaryIO, answers: TextIO, patient_key: str =
             patient = _patient(message.pop(patient_key, None), patient_key)
             answer = _answer(monitor, patient, message)
         except SepsiscastError as error:
-            answer = {"patient": patient, "line": number, "error": str(error)}
+            answer = {"patient": patient, "line": number, "error": error.worded(word)}
         answers.write(json.dumps(answer) + "\n")
         answers.flush()
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    message = dict(pairs)
-    if len(message) < len(pairs):
-        raise ValueError("a name is given twice")
-    return message
-
-
-_DECODER = json.JSONDecoder(object_pairs_hook=_without_repeats)
-
-
 def _parse(line: bytes) -> dict[str, Any]:
-    try:
-        message = _DECODER.decode(line.decode("utf-8-sig"))
-    except (ValueError, RecursionError) as error:
-        raise SepsiscastError(f"The line is not valid JSON: {error}.") from error
+    message = parse_json(line, "line")
     if not isinstance(message, dict):
         raise SepsiscastError('Expected an object, such as {"patient": "p1", "ICULOS": 3, "HR": 104}.')
     return message
@@ -64,6 +59,9 @@ def _answer(monitor: Monitor, patient: str, message: dict[str, Any]) -> dict[str
         return {"patient": patient, "discharged": True}
     scored = monitor.update(patient, message)
     answer = {"patient": patient, "ICULOS": scored.hour, "probability": scored.probability, "alarm": scored.alarm}
+    answer["alert"] = scored.alert
+    if scored.latest:
+        answer["latest"] = dict(zip(("ICULOS", "probability", "alarm"), scored.latest, strict=True))
     if scored.converted:
         answer["converted"] = scored.converted
     if scored.dropped:
