@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from sepsiscast.errors import SepsiscastError
+from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.evaluation.alerts import alerts_under
 from sepsiscast.evaluation.budget import threshold_for_budget, threshold_near_load
 from sepsiscast.evaluation.contenders import Contender, implied_threshold
 from sepsiscast.evaluation.patients import counted
 from sepsiscast.evaluation.summary import Scored
 from sepsiscast.loading.cohorts import load_cohort
-from sepsiscast.loading.predictions import predictions_for
+from sepsiscast.loading.predictions import Answers, predictions_for
 from sepsiscast.model.catalog import load_and_name
 from sepsiscast.model.model import Model
 from sepsiscast.model.policy import AlertPolicy
@@ -44,9 +44,9 @@ class Terms:
 
     def __post_init__(self) -> None:
         if self.window not in range(1, _LONGEST_WINDOW + 1):
-            raise SepsiscastError(f"The window must be a whole number of hours from 1 to {_LONGEST_WINDOW}.")
+            raise SepsiscastError(Setting("window"), f" must be a whole number of hours from 1 to {_LONGEST_WINDOW}.")
         if self.threshold is not None and self.alerts_per_100_days is not None:
-            raise SepsiscastError("Give a threshold or a budget of alerts, not both.")
+            raise SepsiscastError("Give ", Setting("threshold"), " or ", Setting("alerts_per_100_days"), ", not both.")
         self.policy_from(AlertPolicy())
 
     @property
@@ -74,7 +74,7 @@ def gather(
     ]
     utility = terms.utility or (loaded[0][1].utility if loaded else Utility())
     needs = Needs(
-        CHALLENGE.plus(variable for _, model in loaded for variable in model.schema.variables),
+        CHALLENGE.plus(variable for _, model in loaded for variable in model.schema),
         any(model.needs.counts_measurements for _, model in loaded),
     )
     whole = load_cohort(sources, mapping, workers, need_labels=False, needs=needs)
@@ -87,7 +87,8 @@ def gather(
         name = _unused(name or "predictions", contenders)
         if isinstance(source, str | os.PathLike):
             log.info(f"Reading {name!r} from {source}")
-        answers = [None if each is None else each[rows] for each in predictions_for(whole, source, workers, mapping)]
+        risks, *flags = predictions_for(whole, source, workers, mapping)
+        answers = Answers(risks[rows], *(None if each is None else each[rows] for each in flags))
         rival = contenders[0] if contenders else None
         contenders.append(_at_budget(_of_predictions(name, answers, cohort, utility, terms, rival), terms))
     return contenders
@@ -98,7 +99,7 @@ def _is_pilot(sources: list[Any], labels: Any) -> bool:
     if is_pilot and len(sources) > 1:
         raise SepsiscastError("The service's database is judged alone, with no other records.")
     if labels is not None and not is_pilot:
-        raise SepsiscastError("A file of labels is for the service's database. Other records hold their own labels.")
+        raise SepsiscastError(Setting("labels"), " is for the service's database. Other records hold their own labels.")
     return is_pilot
 
 
@@ -142,10 +143,10 @@ def _of_model(name: str, model: Model, cohort: Cohort, utility: Utility, workers
 
 
 def _of_predictions(
-    name: str, answers: list[Any], cohort: Cohort, utility: Utility, terms: Terms, rival: Contender | None
+    name: str, answers: Answers, cohort: Cohort, utility: Utility, terms: Terms, rival: Contender | None
 ) -> Contender:
     """What the predictions lack is made as their rival makes it, with no look at the labels."""
-    risks, alarms, alerts = [*answers, None][:3]
+    risks, alarms, alerts = answers
     policy = terms.policy_from(rival.policy if rival else AlertPolicy())
     if terms.threshold is None and alarms is not None:
         scored, about = Scored(cohort, risks, alarms, utility), "predictions, with their own alarms and alerts."

@@ -34,7 +34,11 @@ def add_contenders(parser: argparse.ArgumentParser) -> None:
         help=f"an alert catches a case in this many hours before onset (default: {WINDOW_HOURS})",
     )
     parser.add_argument(
-        "--labels", type=Path, metavar="FILE", help="for the service's database: a table of patient and SepsisOnset"
+        "--labels",
+        type=Path,
+        action=shared.Once,
+        metavar="FILE",
+        help="for the service's database: a table of patient and SepsisOnset",
     )
     shared.add_utility(parser)
     shared.add_workers(parser)

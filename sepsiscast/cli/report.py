@@ -5,6 +5,7 @@ import logging
 from pathlib import Path
 
 from sepsiscast.api.report import report
+from sepsiscast.cli import options as shared
 from sepsiscast.cli.contenders import add_contenders, add_data, settings_of
 
 log = logging.getLogger(__name__)
@@ -24,7 +25,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--by", action="append", default=[], metavar="COLUMN", help="add subgroups by this column; may be repeated"
     )
     parser.add_argument(
-        "--review", type=Path, metavar="OUT.csv", help="also list missed cases and false alerts, naming the patients"
+        "--review",
+        type=Path,
+        action=shared.Once,
+        metavar="OUT.csv",
+        help="also list missed cases and false alerts, naming the patients",
     )
     add_contenders(parser)
 

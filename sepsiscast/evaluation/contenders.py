@@ -52,8 +52,11 @@ class Contender:
 
 
 def rule_beside(contender: Contender, name: str, rule: Scored) -> Contender:
-    """A bedside score under a contender's hold and snooze. Points have no ratio, so no rise breaks the snooze."""
-    policy = replace(contender.policy, rise=math.inf)
+    """A bedside score under a contender's snooze.
+
+    It alerts at once, as on a ward: a hold would weaken it. Points have no ratio, so no rise breaks the snooze.
+    """
+    policy = replace(contender.policy, hold=1, rise=math.inf)
     return Contender(name, rule, alerts_under(policy, rule.cohort, rule.risks, rule.alarms), policy, None)
 
 

@@ -13,8 +13,7 @@ from sepsiscast.records.cohort import ADMITTED, Cohort
 
 def counted(cohort: Cohort, late: float) -> tuple[Cohort, np.ndarray]:
     """The hours at which a warning could help, as a cohort whose flow counts the stays left out, and as a mask."""
-    on_admission = cohort.onsets <= 0
-    rows = cohort.counted_rows(late) & ~on_admission[cohort.stay_of_row]
+    rows, on_admission = cohort.counted_rows(late), cohort.admitted_septic
     if not rows.any():
         raise SepsiscastError(
             "Every stay was septic on admission or is charted only after onset, so none can be judged."

@@ -18,7 +18,6 @@ _MOST_GROUPS = 50
 _MOST_NUMBERS_AS_CODES = 12
 _NAME_OF_A_CODE = re.compile(r"(id|code)$", re.IGNORECASE)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
-_NUMBER = re.compile(r"-?(0|[1-9]\d{0,8})(\.\d+)?")  # With a leading zero or more digits, it is a code.
 
 
 def subgroups(cohort: Cohort, by: Sequence[str] = ()) -> list[tuple[str, str, np.ndarray]]:
@@ -33,8 +32,7 @@ def subgroups(cohort: Cohort, by: Sequence[str] = ()) -> list[tuple[str, str, np
         "Age": {name: (age >= low) & (age < high) for name, (low, high) in _AGE_BANDS.items()},
         "Unit": {"medical": medical == 1, "surgical": (surgical == 1) & (medical != 1)},
     }
-    for name in by:
-        kinds[name] = _split(name, cohort.details[name] if name in cohort.details else first_values(cohort, name))
+    kinds |= {name: _split(cohort, name) for name in by}
     groups = []
     for kind, masks in kinds.items():
         named = {name: stays for name, stays in masks.items() if are_enough(cohort, stays)}
@@ -44,21 +42,22 @@ def subgroups(cohort: Cohort, by: Sequence[str] = ()) -> list[tuple[str, str, np
     return groups
 
 
-def _split(name: str, values: np.ndarray) -> dict[str, np.ndarray]:
+def _split(cohort: Cohort, name: str) -> dict[str, np.ndarray]:
     """Text and codes by their values, dates by year, and amounts by quartile."""
+    values = cohort.details[name] if name in cohort.details else first_values(cohort, name)
     if values.dtype.kind == "f":
-        return _split_numbers(name, values)
+        return _split_numbers(name, values, cohort.people)
     texts = ["" if value is None else str(value).strip() for value in values]
     if all(_DATE.match(text) for text in texts if text):
         return _levels([text[:4] for text in texts])
-    if all(_NUMBER.fullmatch(text) for text in texts if text):
-        return _split_numbers(name, np.array([text or "nan" for text in texts], dtype=float))
     return _levels(texts)
 
 
-def _split_numbers(name: str, values: np.ndarray) -> dict[str, np.ndarray]:
-    known = values[~np.isnan(values)]
-    if len(np.unique(known)) <= _MOST_NUMBERS_AS_CODES or _NAME_OF_A_CODE.search(name):
+def _split_numbers(name: str, values: np.ndarray, people: np.ndarray) -> dict[str, np.ndarray]:
+    known = values[np.isfinite(values)]
+    distinct = len(np.unique(known))
+    is_identifier = distinct >= len(np.unique(people[np.isfinite(values)])) and not (known % 1).any()
+    if is_identifier or distinct <= _MOST_NUMBERS_AS_CODES or _NAME_OF_A_CODE.search(name):
         return _levels(["" if math.isnan(value) else f"{value:z.15g}" for value in values])
     edges = np.quantile(known, [0.25, 0.5, 0.75])
     edges = np.unique(edges.round(1 - math.floor(math.log10(np.ptp(edges) or np.ptp(known)))))  # No one's own value.

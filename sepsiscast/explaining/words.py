@@ -32,9 +32,7 @@ class Chart(NamedTuple):
 
 
 def title_of(variable: Variable) -> str:
-    """Capitalised, unless its case carries meaning, as in pH."""
-    title = variable.title or variable.name
-    return title.capitalize() if title.islower() else title
+    return variable.title[:1].upper() + variable.title[1:] or variable.name
 
 
 def value_words(chart: Chart) -> str:

@@ -79,7 +79,7 @@ def _caught_among(cohort: Cohort, counts: AlertCounts, stays: np.ndarray) -> Any
 
 
 def rule_numbers(first: Contender, rules: dict[str, Scored], window: float) -> dict[str, Any]:
-    """The bedside scores alert under the first contender's hold and snooze."""
+    """The bedside scores alert under the first contender's snooze."""
     cohort, labels = first.cohort, first.cohort.labels
     bedside = {name: rule_beside(first, name, rules[name]) for name in SCORES}
     thresholds = decision_thresholds(labels)

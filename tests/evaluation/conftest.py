@@ -28,7 +28,7 @@ def by_hand():
 @pytest.fixture(scope="session")
 def cohort():
     """300 stays of 200 people."""
-    return replace(cohort_of(make_stays(300, seed=4, septic_every=4)), subjects=np.arange(300) % 200)
+    return replace(cohort_of(make_stays(300, seed=4, septic_every=4)), subjects=(np.arange(300) % 200).astype(str))
 
 
 def noisy(cohort, name="noisy", signal=2.0, seed=0):

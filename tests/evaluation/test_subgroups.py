@@ -13,21 +13,24 @@ from tests.helpers import blank_stay, cohort_of
 def forty():
     """Aged 40 to 79. The ten oldest are septic, and the 15 youngest male."""
     stays = [
-        blank_stay(4, 4 if number >= 30 else None, Age=40 + number, Gender=number < 15, HR=[60 + number] + [np.nan] * 3)
+        blank_stay(
+            4, 4 if number >= 30 else None, Age=40 + number, Gender=number < 15, HR=[60.5 + number] + [np.nan] * 3
+        )
         for number in range(40)
     ]
     return cohort_of(stays)
 
 
 def sizes(cohort, kind, texts=None):
-    cohort = replace(cohort, details={} if texts is None else {kind: np.array(texts, dtype=object)})
+    cohort = replace(cohort, details={} if texts is None else {kind: np.array(texts)})
     return {name: int(stays.sum()) for each, name, stays in subgroups(cohort, [kind] * (kind != "Age")) if each == kind}
 
 
 def test_a_group_of_few_people_is_not_named(forty):
     assert sizes(forty, "Age") == {"45 to 64": 20, "65 to 79": 15, "other or unknown": 5}
     assert sizes(forty, "mrn", [f"MRN{number}" for number in range(40)]) == {"other or unknown": 40}
-    regulars = replace(forty, subjects=np.arange(40) // 20)
+    assert sizes(forty, "mrn", np.arange(1000.0, 1040)) == {"other or unknown": 40}
+    regulars = replace(forty, subjects=np.repeat(["a", "b"], 20))
     assert sizes(regulars, "name", ["one"] * 20 + ["two"] * 20) == {"other or unknown": 40}
 
 
@@ -37,10 +40,10 @@ def test_text_codes_dates_and_amounts_each_split_their_own_way(forty):
         "b": 12,
         "other or unknown": 18,
     }
-    assert sizes(forty, "hospital_id", ["73"] * 20 + list(map(str, range(20)))) == {"73": 20, "other or unknown": 20}
+    assert sizes(forty, "hospital_id", [73.0] * 20 + [*range(20)]) == {"73": 20, "other or unknown": 20}
     assert sizes(forty, "seen", ["2021-03-01 10:00", "2022-01-09"] * 20) == {"2021": 20, "2022": 20}
-    quarters = {"up to 70": 11, "over 70, up to 80": 10, "other or unknown": 9, "over 89": 10}
-    assert sizes(forty, "HR") == sizes(forty, "weight", list(map(str, range(60, 100)))) == quarters
+    quarters = {"up to 70": 10, "over 70, up to 80": 10, "over 80, up to 90": 10, "over 90": 10}
+    assert sizes(forty, "HR") == sizes(forty, "weight", np.arange(60.5, 100)) == quarters
 
 
 def test_small_bands_of_onset_join_their_neighbours():
@@ -54,4 +57,4 @@ def test_the_table_of_patients_and_the_profile(forty):
     assert table["Septic"]["age"] == [72.25, 74.5, 76.75] and table["Septic"]["onset_hour"] == [10, 10, 10]
     assert (table["All"]["female"], table["Non-septic"]["female"], table["All"]["medical"]) == (25 / 40, 0.5, None)
     assert patient_table(forty.pick(np.arange(40) < 39))["Septic"]["age"] is None
-    assert profile(forty)["variables"]["HR"] == {"quartiles": [69.75, 79.5, 89.25], "per_day": 6}
+    assert profile(forty)["variables"]["HR"] == {"quartiles": [70.25, 80, 89.75], "per_day": 6}

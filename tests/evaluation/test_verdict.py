@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 
 from sepsiscast.evaluation.comparison import compare_contenders
+from sepsiscast.evaluation.contenders import Contender, rule_beside
 from sepsiscast.evaluation.verdict import against_news, against_no_alerts
+from sepsiscast.model.policy import AlertPolicy
 from tests.evaluation.conftest import agrees, noisy, plain_bootstrap
 
 
@@ -61,3 +63,9 @@ def test_equal_models_are_seldom_shown_to_differ(cohort):
     ]
     shown = [each.difference(key, "a", "b").shown for each in comparisons for key in each.figures["a"]]
     assert np.mean(shown) < 0.12
+
+
+def test_a_bedside_score_alerts_at_once_and_shares_only_the_snooze(by_hand):
+    slow = Contender("slow", by_hand, by_hand.alarms, AlertPolicy(0.5, hold=3, snooze=10, rise=1.01), 0.5)
+    points = replace(by_hand, risks=by_hand.risks * by_hand.cohort.hours)
+    assert by_hand.cohort.hours[rule_beside(slow, "NEWS", points).alerts].tolist() == [6, 16, 1, 24]

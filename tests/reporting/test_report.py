@@ -111,3 +111,30 @@ def test_cross_validation_reports_on_its_out_of_fold_scores(cli, ward, tmp_path)
     run = cli("crossval", ward, "--recipe", "paper", "--window", 1, "--report", tmp_path / "r.html")
     utility = json.loads((tmp_path / "r.json").read_text())["summary"]["utility"]["value"]
     assert f"{utility:.3f} (" in run.out and "Stretched alarm rate" in run.out
+
+
+def with_onsets(frame, onsets):
+    known = frame.patient.map(frame[frame.SepsisLabel == 1].groupby("patient").ICULOS.min() + 6)
+    return frame.drop(columns="SepsisLabel").assign(SepsisOnset=frame.patient.map(onsets).fillna(known))
+
+
+def test_an_onset_at_admission_is_left_out_and_counted_and_evaluate_agrees_on_an_early_one(frame):
+    data = with_onsets(frame, {"001": 0, "002": -5, "003": 3, "005": 2.5})
+    numbers = sepsiscast.report(data, threshold=0.001).numbers
+    assert (numbers["stays"], numbers["septic"]) == (78, 22)
+    assert [count for step, count in numbers["flow"] if "admission" in step] == [2]
+    predictions = sepsiscast.predict(data, sepsiscast.load_model().with_policy(threshold=0.001))
+    assert numbers["summary"]["utility"]["value"] == pytest.approx(sepsiscast.evaluate(data, predictions).utility)
+
+
+def test_problems_come_before_any_figure_and_any_column_gives_subgroups(report, frame, tmp_path):
+    data = frame.drop(columns="Lactate").assign(Team=np.where(frame.patient < "030", "red", "blue"), GCS=14)
+    data.to_csv(tmp_path / "in.csv", index=False)
+    page, numbers = report(tmp_path / "in.csv", "--by", "Team", "--by", "patient")
+    assert "Lactate" in page[: page.index("Verdict")] and "GCS under 15" in page
+    groups = {(group["kind"], group["name"]): group["stays"] for group in numbers["subgroups"]}
+    assert list(groups.items())[-3:] == [
+        (("Team", "blue"), 50),
+        (("Team", "red"), 30),
+        (("patient", "other or unknown"), 80),
+    ]
