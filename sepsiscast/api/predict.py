@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from sepsiscast.events.stamps import hour_ends
 from sepsiscast.loading.cohorts import load_source
 from sepsiscast.model.catalog import ModelChoice, resolve_model
 from sepsiscast.model.model import Model
@@ -54,4 +55,5 @@ def predict_cohort(model: Model, cohort: Cohort, workers: Workers) -> Prediction
     back = cohort.input_order
     predictions = Predictions(cohort.ids[cohort.stay_of_row[back]], cohort.hours[back], risks[back], alarms[back])
     predictions.alert = model.policy.alerts(risks, cohort.hours, cohort.starts)[back]
+    predictions.time = hour_ends(cohort)
     return predictions

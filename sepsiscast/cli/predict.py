@@ -25,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "target", metavar="OUT", type=Path, help="a folder for the challenge's files, or a .csv, .tsv or .parquet table"
     )
+    parser.add_argument("--meds", action="store_true", help="from events, write the Parquet that meds-evaluation reads")
     shared.add_model(parser)
     shared.add_workers(parser, cluster=True)
     shared.add_mapping(parser)
@@ -32,6 +33,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     model, mapping = model_of(options), mapping_of(options)
+    if options.meds:
+        from sepsiscast.scoring.meds import write_meds_predictions
+
+        hours = write_meds_predictions(model, options.source, options.target, mapping, workers_of(options))
+        log.info(f"Scored {hours:,} hours into {options.target}")
+        return
     done = predict_files(model, options.source, options.target, mapping, workers_of(options))
     if done.stays:
         log.info(f"Scored {done.hours:,} hours of {done.stays:,} stay(s) into {options.target}")

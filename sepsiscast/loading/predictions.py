@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.loading.cohorts import load
+from sepsiscast.events.kinds import is_events
+from sepsiscast.loading.cohorts import load, load_cohort
 from sepsiscast.loading.sources import Source, open_table_or_files
 from sepsiscast.loading.unfinished import check_finished
 from sepsiscast.records.clock import put_in_time_order
@@ -42,6 +43,8 @@ class Answers(NamedTuple):
 
 def load_labels(data: Any, mapping: Mapping, workers: Workers) -> Labels:
     """Only the clock and the labels are read, so the official scorer's files will do."""
+    if is_events(data, mapping):
+        return Labels(load_cohort([data], mapping, workers, need_labels=True), "the data", True, True)
     source = open_table_or_files(data, Wanted(_LABELS, mapping, ((LABEL, ONSET),), quiet=("ICULOS",)), _take_labels)
     cohort, evidence = load(source, workers)
     if not cohort.labelled:

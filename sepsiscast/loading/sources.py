@@ -1,6 +1,7 @@
 """Any source of stays, behind one interface: tasks for the workers, a reader of them, and a verdict on the whole."""
 
 import collections
+import functools
 import logging
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,8 +12,9 @@ from typing import Any
 import numpy as np
 
 from sepsiscast.errors import SepsiscastError, all_of
+from sepsiscast.events.kinds import is_events
 from sepsiscast.forks import check_not_forked
-from sepsiscast.loading.readers import NO_ROWS, Batch, FileReader, TableReader, Take
+from sepsiscast.loading.readers import NO_ROWS, Batch, FileReader, TableReader, Take, read_hours
 from sepsiscast.reading import folders
 from sepsiscast.reading.faults import Fault, errors_of
 from sepsiscast.reading.frames import as_text
@@ -74,10 +76,21 @@ class Source:
 def open_source(
     data: Any, mapping: Mapping, needs: Needs = NO_NEEDS, *, labels: bool = False, lists_faults: bool = False
 ) -> Source:
-    """A folder, a file, a list of one-patient files, a frame or one stay's array, as records."""
+    """A folder, a file, a list of one-patient files, a frame, one stay's array or an export of events, as records."""
+    if is_events(data, mapping):
+        return _open_events(data, mapping, needs, labels)
     source = open_table_or_files(data, wanted_records(mapping, needs, labels=labels), take_records, lists_faults)
     source.needs = needs
     return source
+
+
+def _open_events(data: Any, mapping: Mapping, needs: Needs, labels: bool) -> Source:
+    from sepsiscast.events.source import event_cohorts, origin_of
+
+    check_not_forked()
+    name = "data" if isinstance(data, dict) else Path(data).resolve().name
+    tasks = functools.partial(event_cohorts, data, mapping, needs=needs, labels=labels)
+    return Source(origin_of(data), name, tasks, None, read_hours, needs=needs)
 
 
 def open_table_or_files(data: Any, wanted: Wanted, take: Take, lists_faults: bool = False) -> Source:
@@ -88,19 +101,28 @@ def open_table_or_files(data: Any, wanted: Wanted, take: Take, lists_faults: boo
     check_not_forked()
     if isinstance(data, Files):
         return _open_files("the files given", "", data, wanted, take)
+    if isinstance(data, Path) and data.is_dir() and wanted.mapping.layout.hourly.files:
+        from sepsiscast.reading.split import joined_hours
+
+        table = Table(joined_hours(data, wanted.mapping.layout.hourly))
+        table.origin = str(data)
+        return _open_table(table, data.resolve().name, None, wanted, take, lists_faults)
     if isinstance(data, Path) and data.is_dir():
         return _open_files(str(data), data.resolve().name, _paths_in(data), wanted, take)
-    table = Table(data, wanted.is_name)
+    path = data if isinstance(data, Path) else None
+    name = folders.stem_of(str(path)) if path else "data"
+    return _open_table(Table(data, wanted.is_name), name, path, wanted, take, lists_faults)
+
+
+def _open_table(table: Table, name: str, path: Path | None, wanted: Wanted, take: Take, lists_faults: bool) -> Source:
     try:
         columns = match_columns(table.header, wanted)
     except SepsiscastError as error:
         raise error.at(table.origin) from error
-    is_file = isinstance(data, Path)
-    name = folders.stem_of(str(data)) if is_file else "data"
-    paths = [str(data)] if is_file and not columns.stay and data.name.lower().endswith(folders.SUFFIXES) else []
+    paths = [str(path)] if path and not columns.stay and path.name.lower().endswith(folders.SUFFIXES) else []
     names = list(map(folders.name_of, paths))
     reader = TableReader(columns, take, table.origin, name, table.place_word, names, lists_faults)
-    is_small = not columns.stay or (is_file and data.stat().st_size < 1 << 18)
+    is_small = not columns.stay or (path is not None and path.stat().st_size < 1 << 18)
     return Source(table.origin, name, lambda _: _whole_stays(table, columns, is_small), is_small or None, reader, paths)
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sepsiscast.errors import SepsiscastError
+from sepsiscast.events.stamps import hour_ends
 from sepsiscast.loading.readers import Batch
 from sepsiscast.loading.sources import Source, open_source, refusal
 from sepsiscast.model.model import Model
@@ -84,6 +85,6 @@ def _score(
             folder.write(list(file_names), official_texts(risks[back], alarms[back], cohort.offsets))
         else:
             alerts = model.policy.alerts(risks, cohort.hours, cohort.starts)
-            answers = (answer[back] for answer in (cohort.hours, risks, alarms, alerts))
-            frames.append(prediction_frame(cohort.ids[cohort.stay_of_row[back]], *answers))
+            answers = cohort.hours[back], risks[back], alarms[back], alerts[back]
+            frames.append(prediction_frame(cohort.ids[cohort.stay_of_row[back]], *answers, hour_ends(cohort)))
     return evidence, frames

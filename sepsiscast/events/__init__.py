@@ -1,0 +1,1 @@
+"""Timestamped events, as a hospital keeps them, to labelled hours."""

@@ -1,0 +1,189 @@
+"""What the first pass over an export shows: reasons to stop, and what was left out."""
+
+from collections import Counter, defaultdict
+
+import numpy as np
+
+from sepsiscast.errors import SepsiscastError, Setting
+from sepsiscast.events import decoding
+from sepsiscast.events.codebook import UNKNOWN_UNIT, UNMAPPED, Codebook, Written, has_no_unit
+from sepsiscast.events.parts import DUPLICATES
+from sepsiscast.events.roster import Roster
+from sepsiscast.events.scanning import NO_STAY_THEN, NO_SUCH_STAY, Tally
+from sepsiscast.events.stays import AS_WRITTEN, stay_variables
+from sepsiscast.labels.onset import DEFINITIONS
+from sepsiscast.labels.sofa import ORGANS
+from sepsiscast.records.sense import unit_problem
+from sepsiscast.schema import units
+from sepsiscast.schema.concepts import VASOPRESSORS, whole_body
+from sepsiscast.schema.variables import GCS, VITALS
+
+_ENOUGH = 20  # Fewer losses than this are slips, even where they are most of what there was.
+_UNUSABLE = (UNKNOWN_UNIT, decoding.NOT_A_NUMBER, decoding.IMPOSSIBLE)
+_UNTIMED = (decoding.NO_TIME, decoding.UNREADABLE_TIME, decoding.NO_TIME_OF_DAY)
+_MOST_NAMED = 8
+
+
+def listed(counts: Counter[str]) -> str:
+    return ", ".join(f"{count:,} {cause}" for cause, count in counts.most_common() if count)
+
+
+def problems(book: Codebook, roster: Roster, tally: Tally) -> list[SepsiscastError]:
+    """Each would make the result wrong."""
+    found = [*_clock_problems(roster, tally), *_value_problems(book, tally), *_stay_problems(book, roster)]
+    are_vitals_unmapped = tally.by_cause()[UNMAPPED] and not _has_any(book, tally, *VITALS)
+    if not found and (are_vitals_unmapped or not tally.is_measured.any()):
+        causes = listed(lost(tally)) or "none"
+        advice = "Inspect the export, to list its codes and draft their mapping."
+        if tally.by_cause()[NO_SUCH_STAY] or tally.by_cause()[NO_STAY_THEN]:
+            advice = f"Check that its tables agree on identifiers and times. {advice}"
+        found.append(SepsiscastError(f"no vital sign was found in any stay. Events left out: {causes}. {advice}"))
+    return found
+
+
+def _clock_problems(roster: Roster, tally: Tally) -> list[SepsiscastError]:
+    found = []
+    clocks = {zoned: "the stays" for zoned, name in ((True, "zoned"), (False, "unzoned")) if roster.stays[name].any()}
+    if len(clocks := tally.clocks | clocks) > 1:
+        found.append(
+            SepsiscastError(
+                f"there are times with an offset from UTC in {clocks[True]}, and with none in {clocks[False]}. "
+                'In the mapping, name the zone of those with none, as in time_zone = "America/Chicago".'
+            )
+        )
+    causes = tally.by_cause()
+    untimed = Counter({cause: causes[cause] for cause in _UNTIMED})
+    if untimed.total() >= max(_ENOUGH, causes[None]):
+        found.append(
+            SepsiscastError(
+                f"most events have no usable time ({listed(untimed)}). Export times as 2024-03-25 14:05, or give "
+                'their form in the mapping, as in time_format = "%d %b %Y %H%M".'
+            )
+        )
+    return found
+
+
+def _by_concept(book: Codebook, tally: Tally) -> dict[str, Counter[tuple[Written, str | None]]]:
+    rows: dict[str, Counter[tuple[Written, str | None]]] = defaultdict(Counter)
+    for (kind, cause), count in tally.rows.items():
+        if (meaning := book.meaning(kind)).cause in (None, UNKNOWN_UNIT):
+            rows[book.concepts.names[meaning.concept]][kind, cause] += count
+    return rows
+
+
+def _value_problems(book: Codebook, tally: Tally) -> list[SepsiscastError]:
+    found = {}
+    for kind, sample in tally.samples.items():
+        variable = book.concepts.variables[book.meaning(kind).concept]
+        if len(sample.values) and (problem := unit_problem(variable, sample.values, sample.stays)):
+            found[variable.name] = problem.at(f"the code {kind.code!r} has no unit")
+    for name, rows in _by_concept(book, tally).items():
+        causes: Counter[str | None] = Counter()
+        for (_, cause), count in rows.items():
+            causes[cause] += count
+        unusable = Counter({cause: causes[cause] for cause in _UNUSABLE})
+        if name not in VASOPRESSORS and unusable.total() >= max(_ENOUGH, causes[None] + causes[NO_STAY_THEN]):
+            advice = _unknown_units(book, name, rows) or "Check what its codes hold, and in which unit."
+            found.setdefault(
+                name, SepsiscastError(f"most values of {name} cannot be used ({listed(unusable)}). {advice}")
+            )
+        if causes[decoding.AMBIGUOUS]:
+            found["decimal"] = SepsiscastError(
+                f"{name} has values such as 1,200 or 1.200, which could be decimals or hold a thousands separator. ",
+                *("Declare the decimal mark with ", Setting("decimal", "."), " or ", Setting("decimal", ","), "."),
+            )
+        given = {units.spelling(kind.unit): kind.unit for kind, _ in rows if kind.unit}
+        if has_no_unit(book.concepts[name]) and len(given) > 1:
+            found[name] = SepsiscastError(
+                f"{name} comes in {' and '.join(sorted(given.values()))}. In the mapping, under [variables.{name}], "
+                "give its `unit`, and what to multiply each other one by in `units`."
+            )
+    return list(found.values())
+
+
+def _stay_problems(book: Codebook, roster: Roster) -> list[SepsiscastError]:
+    found = []
+    for variable in stay_variables(book):
+        if variable.name in roster.stays.columns:
+            values = roster.stays[AS_WRITTEN + variable.name].to_numpy()
+            stays = np.flatnonzero(np.isfinite(values))
+            if len(stays) and (problem := unit_problem(variable, values[stays], stays)):
+                found.append(problem.at("the stays"))
+    return found
+
+
+def _unknown_units(book: Codebook, name: str, rows: Counter[tuple[Written, str | None]]) -> str:
+    unknown: Counter[str] = Counter()
+    for (kind, cause), count in rows.items():
+        unknown[f"in {kind.unit or book.meaning(kind).entry.unit!r}"] += count * (cause == UNKNOWN_UNIT)
+    if not unknown.total():
+        return ""
+    variable = book.concepts[name]
+    known = ", ".join(filter(None, units.units_of(variable))) or "none"
+    return (
+        f"{name} is left out where its unit is unknown: {listed(Counter(dict(unknown.most_common(_MOST_NAMED))))}. Its "
+        f'units are: {known}. A code\'s entry can name another spelling, as in units = {{ yours = "{variable.unit}" }}.'
+    )
+
+
+def unknown_units(book: Codebook, tally: Tally) -> list[str]:
+    """These quote the export, and so are for its user only."""
+    return [note for name, rows in _by_concept(book, tally).items() if (note := _unknown_units(book, name, rows))]
+
+
+def lost(tally: Tally, duplicates: int = 0) -> Counter[str]:
+    return Counter({cause: count for cause, count in tally.by_cause().items() if cause}) + Counter(
+        {DUPLICATES: duplicates}
+    )
+
+
+def losses(book: Codebook, roster: Roster, tally: Tally, counts: Counter[str]) -> list[str]:
+    notes = []
+    if causes := listed(lost(tally, counts[DUPLICATES])):
+        notes.append(f"Of {tally.rows.total():,} events, these are left out: {causes}.")
+    blanked: Counter[str] = Counter()
+    absent = [variable.name for variable in book.schema if variable.is_measured or variable.kind == "fixed"]
+    absent = [name for name in absent if not tally.concepts[book.concepts.index(name)] and name != GCS.name]
+    for name in (name for name in book.schema.names if name in roster.stays.columns):
+        written, kept = (~np.isnan(roster.stays[column].to_numpy()) for column in (AS_WRITTEN + name, name))
+        blanked[f"of {name}"] = int((written & ~kept).sum())
+        absent = [other for other in absent if other != name or not kept.any()]
+    if blanked.total():
+        notes.append(f"These values of stays are unreadable or impossible, and taken as unknown: {listed(blanked)}.")
+    if absent:
+        notes.append(f"Not found, so taken as never measured: {', '.join(absent)}.")
+    return notes
+
+
+def _has_any(book: Codebook, tally: Tally, *concepts: str) -> bool:
+    return any(tally.concepts[book.concepts.index(name)] for name in concepts)
+
+
+def why_unlabelled(book: Codebook, tally: Tally) -> str | None:
+    definition = DEFINITIONS[book.mapping.sepsis]
+    lacking = [
+        " or ".join(names)
+        for names in (definition.cultures, definition.antibiotics)
+        if not _has_any(book, tally, *names)
+    ]
+    if not lacking:
+        return None
+    return f"No labels, since the {book.mapping.sepsis} definition needs events that are {', and '.join(lacking)}."
+
+
+def label_gaps(book: Codebook, tally: Tally, counts: Counter[str]) -> list[str]:
+    if unlabelled := why_unlabelled(book, tally):
+        return [unlabelled]
+    notes = []
+    if unscored := [organ for organ in ORGANS if not counts[organ]]:
+        notes.append(f"SOFA cannot be scored for {', '.join(unscored)}, so labels miss sepsis that shows only there.")
+    halves = (
+        ("respiration", "ventilation", ["Ventilation"]),
+        ("cardiovascular", "vasopressors", [*VASOPRESSORS, *map(whole_body, VASOPRESSORS)]),
+        ("renal", "urine", ["Urine"]),
+    )
+    if lacking := [
+        f"{what} ({organ})" for organ, what, names in halves if counts[organ] and not _has_any(book, tally, *names)
+    ]:
+        notes.append(f"SOFA goes without {', '.join(lacking)}, and may be too low.")
+    return notes

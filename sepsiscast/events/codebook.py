@@ -1,0 +1,178 @@
+"""What an event's code, unit and route stand for."""
+
+import difflib
+import functools
+import re
+import tomllib
+from dataclasses import replace
+from importlib import resources
+from typing import NamedTuple
+
+from sepsiscast.errors import SepsiscastError
+from sepsiscast.reading.numbers import NumberRule
+from sepsiscast.records.cleaning import Cleaner
+from sepsiscast.records.columns import number_rule
+from sepsiscast.schema import units
+from sepsiscast.schema.concepts import (
+    ANTIBIOTICS,
+    CULTURES,
+    INTRAVENOUS,
+    LABEL_CONCEPTS,
+    NOT_INTRAVENOUS,
+    VASOPRESSORS,
+    YES_OR_NO,
+    whole_body,
+)
+from sepsiscast.schema.layout import Code, Layout, parse_layout
+from sepsiscast.schema.mapping import Mapping
+from sepsiscast.schema.names import is_urea, plain
+from sepsiscast.schema.variables import BUILT_IN, GCS, Schema, Variable
+
+UNMAPPED, PASSED_OVER, UNKNOWN_UNIT = "unmapped code", "code to pass over", "unknown unit"
+NO_CONCEPT = -1
+
+_LOINC_PREFIX = re.compile(r"(?i)^(https?://)?loinc(\.org)?\W+")
+_INTRAVENOUS = re.compile(r"(?i)\bi\.?v(pb|p)?\b|intravenous|\binfusion\b|\bcentral line\b")
+_LOCAL = re.compile(r"(?i)\b(eyes?|ears?|o[sdu]|a[sdu]|tp|top)\b|topical|ophthalm|\botic|\bcutaneous")
+_NO_ROUTE = ("", "unknown")
+_ANSWERS = dict.fromkeys(("yes", "y", "true", "on", "arterial"), 1.0)
+_ANSWERS |= dict.fromkeys(("no", "n", "false", "off", "venous"), 0.0)
+_MOST_REMEMBERED = 100_000
+
+
+class Written(NamedTuple):
+    """What a row says about itself, apart from its time and its value."""
+
+    code: str | None = None
+    unit: str | None = None
+    route: str | None = None
+    aliases: str | None = None  # Its other codes, a line each.
+    description: str | None = None
+    otherwise: str | None = None  # What its table's rows are, where the mapping says no more.
+
+
+class Meaning(NamedTuple):
+    concept: int = NO_CONCEPT
+    cause: str | None = None  # Why its rows cannot be used.
+    scale: float = 1.0
+    offset: float = 0.0
+    unit_is_stated: bool = False
+    entry: Code = Code()
+
+
+@functools.cache
+def standard() -> Layout:
+    text = resources.files("sepsiscast.schema").joinpath("mappings/standard.toml").read_text(encoding="utf-8")
+    return parse_layout(tomllib.loads(text))
+
+
+class Codebook:
+    """`concepts` is the schema, then GCS, then what only labels need."""
+
+    def __init__(self, mapping: Mapping, schema: Schema) -> None:
+        self.mapping, self.layout, self.schema = mapping, mapping.layout, schema
+        self.concepts = Schema(tuple(map(_as_labels_need_it, schema.variables))).plus([GCS, *LABEL_CONCEPTS])
+        self.cleaner = Cleaner(self.concepts)
+        rules = [_rule(variable, mapping) for variable in self.concepts]
+        self.rules = [rule for place, rule in enumerate(rules) if rule not in rules[:place]]
+        self.rule_of = [self.rules.index(rule) for rule in rules]
+        timed = [variable for variable in self.concepts if variable.is_measured]
+        self._names = {plain(variable.name): variable.name for variable in timed}
+        self._loinc = {code: Code(variable.name) for variable in timed for code in variable.loinc} | standard().codes
+        self._codes = {code.strip().casefold(): entry for code, entry in self.layout.codes.items()}
+        self._meanings: dict[Written, Meaning] = {}
+        entries = (*self.layout.codes.values(), *self.layout.patterns.values(), *self.layout.drugs.values())
+        for name in (*(entry.variable for entry in entries), *(table.otherwise for table in self.layout.events)):
+            if name and not self._our_name(name):
+                near = "".join(f" Is it {close}?" for close in difflib.get_close_matches(name, self._names.values(), 1))
+                raise SepsiscastError(
+                    f"The mapping gives a code the meaning {name!r}, which is not one of our names.{near} "
+                    "A variable of your own must be declared."
+                )
+
+    def meaning(self, written: Written) -> Meaning:
+        if (meaning := self._meanings.get(written)) is None:
+            if len(self._meanings) > _MOST_REMEMBERED:
+                self._meanings.clear()
+            meaning = self._meanings[written] = self._work_out(written)
+        return meaning
+
+    def _our_name(self, name: str) -> str | None:
+        return self._names.get(plain(self.mapping.meaning(name, self.concepts) or name))
+
+    def _work_out(self, written: Written) -> Meaning:
+        written = Written(*((text or "").strip() or None for text in written))
+        entry = self._entry(written)
+        if entry is None:
+            return Meaning(cause=UNMAPPED)
+        name = _by_route(self._our_name(entry.variable), written)
+        if name is None:
+            return Meaning(cause=PASSED_OVER)
+        unit = self._unit(self.concepts[name], entry, written)
+        if not unit or name in (*ANTIBIOTICS, *CULTURES, *YES_OR_NO):
+            return Meaning(self.concepts.index(name), entry=entry)
+        for candidate in (name, whole_body(name)) if name in VASOPRESSORS else (name,):
+            variable = self.concepts[candidate]
+            if conversion := (1.0, 0.0) if has_no_unit(variable) else units.conversion(variable, unit):
+                return Meaning(self.concepts.index(candidate), None, *conversion, True, entry)
+        return Meaning(self.concepts.index(name), UNKNOWN_UNIT, entry=entry)
+
+    def _unit(self, variable: Variable, entry: Code, written: Written) -> str | None:
+        """The row's own, or else the one that is declared for its code or its variable."""
+        in_name = (found := self.mapping.match(written.code or "", self.concepts)) and found.unit
+        unit: str | None = entry.units.get(written.unit or "", written.unit) or entry.unit
+        unit = unit or self.mapping.unit_of(variable, written.code or "", in_name or None)
+        is_of_urea = unit and variable.name == "BUN" and is_urea(f"{written.code} {written.description}")
+        return f"{unit} urea" if is_of_urea and units.conversion(variable, f"{unit} urea") else unit
+
+    def _entry(self, written: Written) -> Code | None:
+        codes = [code for code in (written.code, *(written.aliases or "").splitlines()) if code]
+        words = [text for text in (written.code, written.description) if text]
+        if written.code and self.mapping.ignores(written.code):
+            return Code()
+        for code in codes:  # A table of numbers that has a gap in it is often saved with "220045.0".
+            if entry := self._codes.get(code.casefold()) or self._codes.get(code.removesuffix(".0")):
+                return entry
+        if entry := _matching(self.layout.patterns, words):
+            return entry
+        if written.otherwise:
+            return Code(written.otherwise)
+        name = self._our_name(written.code or "")
+        if written.route and name not in (*ANTIBIOTICS, *VASOPRESSORS):  # A drug called "Potassium" is no result.
+            return _matching(self.layout.drugs, words) or _matching(standard().drugs, words)
+        known = (self._loinc.get(_LOINC_PREFIX.sub("", code)) for code in codes)
+        return Code(name) if name else next(filter(None, known), None)
+
+
+def has_no_unit(variable: Variable) -> bool:
+    """Whether it is a site's own variable, whose unit was not declared."""
+    return not variable.unit and variable.name not in BUILT_IN and variable not in LABEL_CONCEPTS
+
+
+def _rule(variable: Variable, mapping: Mapping) -> NumberRule:
+    rule = number_rule(variable, mapping)
+    return replace(rule, words=_ANSWERS | rule.words) if variable.name in YES_OR_NO else rule
+
+
+def _matching(patterns: dict[str, Code], words: list[str]) -> Code | None:
+    return next((entry for pattern, entry in patterns.items() if any(re.search(pattern, text) for text in words)), None)
+
+
+def _by_route(name: str | None, written: Written) -> str | None:
+    """With no route, a drug's name may still tell it."""
+    if name not in (*ANTIBIOTICS, *VASOPRESSORS) or not written.route:
+        return name
+    if written.route.casefold() in _NO_ROUTE:
+        is_injected = _INTRAVENOUS.search(label := f"{written.code} {written.description}") or "inject" in label.lower()
+        return INTRAVENOUS if is_injected and name == NOT_INTRAVENOUS else name
+    if _INTRAVENOUS.search(written.route):
+        return INTRAVENOUS if name in ANTIBIOTICS else name
+    return None if name in VASOPRESSORS or _LOCAL.search(written.route) else NOT_INTRAVENOUS
+
+
+def _as_labels_need_it(variable: Variable) -> Variable:
+    """A site's own variable may be one that labels read, such as PaO2. It then has their unit and range."""
+    concept = next((concept for concept in LABEL_CONCEPTS if concept.name == variable.name), variable)
+    if variable.unit and units.spelling(variable.unit) != units.spelling(concept.unit):
+        raise SepsiscastError(f"Events give {concept.name} in {concept.unit}. Declare it so, or under another name.")
+    return concept._replace(kind=variable.kind)

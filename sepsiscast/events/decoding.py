@@ -1,0 +1,172 @@
+"""Rows of an `events` table, as written, to concepts, numbers in our units and instants. One row at a time."""
+
+import zlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from sepsiscast.events.codebook import NO_CONCEPT, PASSED_OVER, UNKNOWN_UNIT, UNMAPPED, Codebook, Meaning, Written
+from sepsiscast.events.times import NEVER, Times, no_times, read_times
+from sepsiscast.reading.frames import as_text
+from sepsiscast.reading.numbers import MARK, Doubt, read_series
+from sepsiscast.schema.concepts import ANTIBIOTICS, CULTURES, YES_OR_NO
+
+NO_TIME, UNREADABLE_TIME, NO_TIME_OF_DAY = "no time", "unreadable time", "date with no time of day"
+NO_VALUE, NOT_A_NUMBER, IMPOSSIBLE = "no value", "not a number", "impossible value"
+AMBIGUOUS = "number that can be read in two ways"
+CAUSES = (
+    None,
+    UNMAPPED,
+    PASSED_OVER,
+    UNKNOWN_UNIT,
+    NO_TIME,
+    UNREADABLE_TIME,
+    NO_TIME_OF_DAY,
+    NO_VALUE,
+    NOT_A_NUMBER,
+    AMBIGUOUS,
+    IMPOSSIBLE,
+)
+_FEW_ROWS = 16
+
+
+class Kinds(NamedTuple):
+    """The distinct things that some rows say about themselves, and which of them each row says."""
+
+    written: list[Written]
+    meanings: list[Meaning]
+    of_row: np.ndarray
+
+    def each_row(self, of_kind: Sequence[object], dtype: type = float) -> np.ndarray:
+        return np.array(of_kind, dtype=dtype)[self.of_row]
+
+
+class Decoded(NamedTuple):
+    """Each of shape (rows,). Times are microseconds."""
+
+    cause: np.ndarray  # A position in CAUSES: 0 for a row that can be used.
+    concept: np.ndarray
+    value: np.ndarray  # In our unit.
+    as_written: np.ndarray
+    time: np.ndarray
+    available: np.ndarray  # Never before `time`.
+    end: np.ndarray  # Never before `time`.
+    tag: np.ndarray
+    zoned: np.ndarray  # Whether any of its times is a true instant ...
+    unzoned: np.ndarray  # ... and whether any is not.
+
+
+def factorised(frame: pl.DataFrame) -> tuple[pl.DataFrame, np.ndarray]:
+    """A frame's distinct rows, and each row's position among them."""
+    if len(frame) <= _FEW_ROWS:  # Looking for repeats would cost a live event more than it saved.
+        return frame, np.arange(len(frame))
+    keys = frame.hash_rows()
+    firsts = keys.arg_unique()
+    positions = keys.replace_strict(keys.gather(firsts), pl.int_range(len(firsts), dtype=pl.UInt32, eager=True))
+    return frame[firsts], positions.to_numpy()
+
+
+def kinds_of(frame: pl.DataFrame, book: Codebook) -> Kinds:
+    distinct, of_row = factorised(frame[[name for name in Written._fields if name in frame.columns]])
+    texts = {column.name: as_text(column).to_list() for column in distinct}
+    written = [Written(**dict(zip(texts, row, strict=True))) for row in zip(*texts.values(), strict=True)]
+    return Kinds(written, [book.meaning(kind) for kind in written], of_row)
+
+
+def decode(frame: pl.DataFrame, book: Codebook, kinds: Kinds | None = None) -> Decoded:
+    """A bad row is given a cause, and never stops the rest. The frame has at least one row."""
+    kinds = kinds or kinds_of(frame, book)
+    concept = kinds.each_row([max(meaning.concept, 0) for meaning in kinds.meanings], np.int16)
+    time, available, end = (times_of(frame, name, book) for name in ("time", "available", "end"))
+    if "date" in frame.columns:
+        date, dated = times_of(frame, "date", book), (time.micros == NEVER) & ~time.unreadable
+        time = Times(*(np.where(dated, *pair) for pair in zip(date._replace(date_only=dated), time, strict=True)))
+    ends = np.maximum(time.micros, end.latest())
+
+    values = _values(frame, book, kinds)
+    cause = values.cause
+    cause[time.micros == NEVER] = CAUSES.index(NO_TIME)
+    cause[time.unreadable | available.unreadable | end.unreadable] = CAUSES.index(UNREADABLE_TIME)
+    if time.date_only.any():
+        names = np.array(book.concepts.names)
+        cause[time.date_only & ~np.isin(names, (*CULTURES, *ANTIBIOTICS))[concept]] = CAUSES.index(NO_TIME_OF_DAY)
+        ends = np.where(np.isin(names, CULTURES)[concept], np.maximum(time.latest(), ends), ends)
+    if any(meaning.cause for meaning in kinds.meanings):
+        of_kind = kinds.each_row([CAUSES.index(meaning.cause) for meaning in kinds.meanings], np.int8)
+        cause = np.where(of_kind, of_kind, cause)
+
+    tag = kinds.each_row([zlib.crc32((kind.code or "").encode()) >> 1 for kind in kinds.written], np.int32)
+    if (samples := frame.get_column("sample", default=None)) is not None:
+        tag = np.where(samples.is_null().to_numpy(), tag, (samples.hash().to_numpy() >> 33).astype(np.int32))
+    return Decoded(
+        cause,
+        concept,
+        values.ours,
+        values.as_written,
+        time.micros,
+        np.maximum(time.micros, available.latest()),
+        ends,
+        tag,
+        time.are_zoned() | available.are_zoned() | end.are_zoned(),
+        time.are_unzoned() | available.are_unzoned() | end.are_unzoned(),
+    )
+
+
+def times_of(frame: pl.DataFrame, name: str, book: Codebook) -> Times:
+    return read_times(frame[name], book.layout) if name in frame.columns else no_times(len(frame))
+
+
+class _Values(NamedTuple):
+    ours: np.ndarray
+    as_written: np.ndarray
+    cause: np.ndarray
+
+
+def _values(frame: pl.DataFrame, book: Codebook, kinds: Kinds) -> _Values:
+    """Text repeats itself a great deal, so each distinct cell of each kind is read once."""
+    columns = [frame[name] for name in ("value", "text", MARK) if name in frame.columns]
+    cells, of_row = factorised(pl.DataFrame([pl.Series("kind", kinds.of_row), *columns]))
+    kinds = kinds._replace(of_row=cells["kind"].to_numpy())
+    if "value" in cells.columns and cells["value"].dtype == pl.Float32:  # 98.6 was meant, and not 98.59999847.
+        cells = cells.with_columns(pl.col("value").cast(pl.String).cast(pl.Float64))
+    numbers, cause = _numbers(cells, book, kinds)
+    concepts, _, scales, offsets, stated, _ = zip(*kinds.meanings, strict=True)
+    ours = numbers * kinds.each_row(scales) + kinds.each_row(offsets)
+    ours = book.cleaner.clean_values(ours, np.maximum(kinds.each_row(concepts, int), 0), kinds.each_row(stated, bool))
+    cause = np.where(np.isnan(numbers), cause, np.where(np.isnan(ours), CAUSES.index(IMPOSSIBLE), 0)).astype(np.int8)
+    return _Values(ours[of_row], numbers[of_row], cause[of_row])
+
+
+def _numbers(cells: pl.DataFrame, book: Codebook, kinds: Kinds) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's number as it is written, from `value` or else from `text`; and the cause, where there is none."""
+    numbers, cause = np.full(len(cells), np.nan), np.full(len(cells), CAUSES.index(NO_VALUE))
+    columns = [cells[name] for name in ("value", "text") if name in cells.columns]
+    marks = cells.get_column(MARK, default=None)
+    rules = kinds.each_row([book.rule_of[meaning.concept] for meaning in kinds.meanings], int)
+    for column in columns:
+        wanted = np.isnan(numbers) & column.is_not_null().to_numpy()
+        for rule in np.unique(rules[wanted]).tolist():
+            rows = np.flatnonzero(wanted & (rules == rule))
+            read = read_series(column.gather(rows), book.rules[rule], marks if marks is None else marks.gather(rows))
+            numbers[rows] = read.values
+            why = [AMBIGUOUS if isinstance(error, Doubt) else NOT_A_NUMBER for error in read.causes]
+            cause[rows[read.unreadable]] = list(map(CAUSES.index, why))
+
+    for place, (concept, _, _, _, _, entry) in enumerate(kinds.meanings):
+        name = book.concepts.names[concept] if concept != NO_CONCEPT else None
+        if name in (*CULTURES, *ANTIBIOTICS):  # That it happened is all that counts, unless the dose is 0.
+            rows = np.flatnonzero(kinds.of_row == place)
+            numbers[rows] = np.where((numbers[rows] == 0) & (name in ANTIBIOTICS), np.nan, 1)
+        elif columns and (entry.values or entry.otherwise is not None):
+            rows = np.flatnonzero(kinds.of_row == place)
+            meanings = {text.strip().casefold(): number for text, number in entry.values.items()}
+            for row, *texts in zip(rows, *(column.gather(rows) for column in reversed(columns)), strict=True):
+                said = next((str(text).strip().casefold().removesuffix(".0") for text in texts if text is not None), "")
+                if said and (number := meanings.get(said, entry.otherwise)) is not None:
+                    numbers[row], cause[row] = number, CAUSES.index(NO_VALUE)
+        elif name in YES_OR_NO:  # A row that says no more than "ventilation" says yes.
+            is_bare = np.logical_and.reduce([column.is_null().to_numpy() for column in columns])
+            numbers[(kinds.of_row == place) & is_bare] = 1
+    return numbers, cause

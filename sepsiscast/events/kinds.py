@@ -1,0 +1,66 @@
+"""Which kind of export a source is, told cheaply: most sources hold hourly rows, and no events."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from sepsiscast.reading.finding import NoTableError, find_table
+from sepsiscast.schema.mapping import Mapping
+
+TABLES, MEDS, FHIR = "tables", "MEDS", "FHIR"
+_FHIR_SUFFIXES = (".ndjson", ".ndjson.gz", ".json", ".json.gz")
+
+
+def is_events(source: Any, mapping: Mapping) -> bool:
+    return kind_of(source, mapping) is not None
+
+
+def kind_of(source: Any, mapping: Mapping) -> str | None:
+    if isinstance(source, dict):
+        return TABLES
+    if not isinstance(source, str | os.PathLike) or mapping.layout.hourly.files:
+        return None
+    path = Path(source)
+    if not path.is_dir():
+        return FHIR if fhir_files(path) else None
+    if (path / "data").is_dir() and ((path / "metadata").is_dir() or _is_meds_data(path / "data")):
+        return MEDS
+    if _holds_patient_files(path):
+        return None
+    if _has(path, mapping.layout.stays.file) or mapping.layout.names_tables or _has(path, "events"):
+        return TABLES
+    return FHIR if fhir_files(path) else None
+
+
+def fhir_files(path: Path) -> list[Path]:
+    named = (
+        file for file in (path.iterdir() if path.is_dir() else [path]) if file.name.lower().endswith(_FHIR_SUFFIXES)
+    )
+    return sorted(file for file in named if not file.name.startswith(".") and file.is_file() and _is_fhir(file))
+
+
+def _is_fhir(path: Path) -> bool:
+    """A bulk export's manifest is JSON too, and so is a report."""
+    if not path.name.lower().endswith(".json"):
+        return True
+    with path.open("rb") as file:
+        return b'"resourceType"' in file.read(1 << 16).replace(b"\0", b"")
+
+
+def _is_meds_data(folder: Path) -> bool:
+    from sepsiscast.reading.tables import Table
+
+    shard = next(folder.rglob("*.parquet"), None)
+    return shard is not None and {"subject_id", "time", "code"} <= set(Table(shard).header)
+
+
+def _holds_patient_files(folder: Path) -> bool:
+    with os.scandir(folder) as entries:
+        return any(entry.name.endswith(".psv") for entry in entries)
+
+
+def _has(folder: Path, table: str) -> bool:
+    try:
+        return bool(find_table(folder, table))
+    except NoTableError:
+        return False

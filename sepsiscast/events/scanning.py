@@ -1,0 +1,133 @@
+"""The pass over one shard: its events are decoded, placed in their stays, counted, and set down."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from sepsiscast.events.codebook import Codebook, Written
+from sepsiscast.events.decoding import CAUSES, Decoded, Kinds, decode, kinds_of
+from sepsiscast.events.exports import Shard
+from sepsiscast.events.hours import OUTSIDE, hour_of
+from sepsiscast.events.roster import Roster
+from sepsiscast.events.spool import Piece, set_down
+from sepsiscast.records.timeline import Events, joined
+from sepsiscast.schema.concepts import ANTIBIOTICS, CULTURES
+
+WITHDRAWN, NO_SUCH_STAY, NO_STAY_THEN = "withdrawn", "unknown stay or subject", "outside any stay"
+TOO_LATE = "available only after discharge"
+_PIECE_EVENTS = 1 << 19
+_SAMPLE = 20_000  # Values of each code that has no unit, by which its unit is checked.
+_NEVER_MEASURED = np.iinfo(np.int32).min
+
+
+class Sample(NamedTuple):
+    values: np.ndarray
+    stays: np.ndarray
+
+
+@dataclass
+class Tally:
+    """What some shards held."""
+
+    events: np.ndarray  # (stays,) how many were set down.
+    last_measured: np.ndarray  # (stays,) in seconds since admission.
+    concepts: np.ndarray  # (concepts,) how many were set down.
+    rows: Counter[tuple[Written, str | None]] = field(default_factory=Counter)  # By kind, and cause of loss.
+    clocks: dict[bool, str] = field(default_factory=dict)  # A shard with zoned times, and one with unzoned ones.
+    samples: dict[Written, Sample] = field(default_factory=dict)
+    pieces: list[Piece] = field(default_factory=list)
+
+    @classmethod
+    def empty(cls, roster: Roster, book: Codebook) -> "Tally":
+        never = np.full(len(roster), _NEVER_MEASURED, dtype=np.int32)
+        return cls(np.zeros(len(roster), np.int64), never, np.zeros(len(book.concepts), np.int64))
+
+    @property
+    def is_measured(self) -> np.ndarray:
+        return self.last_measured > _NEVER_MEASURED
+
+    def add(self, other: "Tally") -> None:
+        self.events += other.events
+        self.last_measured = np.maximum(self.last_measured, other.last_measured)
+        self.concepts += other.concepts
+        self.rows.update(other.rows)
+        self.clocks = other.clocks | self.clocks
+        self.pieces += other.pieces
+        for kind, sample in other.samples.items():
+            self.add_sample(kind, sample)
+
+    def wants_sample(self, kind: Written) -> bool:
+        return kind not in self.samples or len(self.samples[kind].values) < _SAMPLE
+
+    def add_sample(self, kind: Written, sample: Sample) -> None:
+        if self.wants_sample(kind):
+            both = zip(self.samples.get(kind, Sample(np.zeros(0), np.zeros(0, int))), sample, strict=True)
+            self.samples[kind] = Sample(*(np.append(old, new[:_SAMPLE]) for old, new in both))
+
+    def by_cause(self) -> Counter[str | None]:
+        causes: Counter[str | None] = Counter()
+        for (_, cause), count in self.rows.items():
+            causes[cause] += count
+        return causes
+
+
+def scan(shard: Shard, roster: Roster, book: Codebook, folder: str) -> Tally:
+    tally, held = Tally.empty(roster, book), []
+    for frame in shard.frames():
+        if len(events := _placed(frame, shard.name, roster, book, tally)):
+            held += events
+        if sum(len(events.stay) for events in held) >= _PIECE_EVENTS:
+            tally.pieces.append(set_down(joined(held), folder))
+            held = []
+    if held:
+        tally.pieces.append(set_down(joined(held), folder))
+    return tally
+
+
+def _placed(frame: pl.DataFrame, name: str, roster: Roster, book: Codebook, tally: Tally) -> list[Events]:
+    if "withdrawn" in frame.columns:
+        tally.rows[Written(), WITHDRAWN] += int(frame["withdrawn"].sum())
+        frame = frame.filter(~frame["withdrawn"])
+    if frame.is_empty():
+        return []
+    kinds = kinds_of(frame, book)
+    for kind, meaning, count in zip(*kinds[:2], np.bincount(kinds.of_row).tolist(), strict=True):
+        if meaning.cause:
+            tally.rows[kind, meaning.cause] += count
+    wanted = kinds.each_row([not meaning.cause for meaning in kinds.meanings], bool)
+    if not wanted.any():
+        return []
+    if not wanted.all():  # Most of a real export is never parsed.
+        frame, kinds = frame.filter(pl.Series(wanted)), kinds._replace(of_row=kinds.of_row[wanted])
+    decoded = decode(frame, book, kinds)
+    for zoned, rows in ((True, decoded.zoned), (False, decoded.unzoned)):
+        if rows.any():
+            tally.clocks.setdefault(zoned, name)
+
+    events, rows, nameless = roster.place(frame, decoded, np.isin(book.concepts.names, (*ANTIBIOTICS, *CULTURES)))
+    is_hourly = events.concept < len(book.schema)
+    counts = is_hourly & (hour_of(events.at, events.known, roster.leaves[events.stay]) != OUTSIDE)
+    causes = (*CAUSES, NO_STAY_THEN, NO_SUCH_STAY, TOO_LATE)
+    cause = np.where(decoded.cause == 0, np.int8(causes.index(NO_STAY_THEN)), decoded.cause)
+    cause[nameless] = causes.index(NO_SUCH_STAY)
+    cause[rows] = causes.index(TOO_LATE)
+    cause[rows[counts | ~is_hourly]] = 0
+    totals = np.bincount(kinds.of_row * len(causes) + cause)
+    for place in np.flatnonzero(totals).tolist():
+        tally.rows[kinds.written[place // len(causes)], causes[place % len(causes)]] += int(totals[place])
+    tally.events += np.bincount(events.stay, minlength=len(roster))
+    tally.concepts += np.bincount(events.concept, minlength=len(book.concepts))
+    np.maximum.at(tally.last_measured, events.stay, np.where(counts, events.known, _NEVER_MEASURED))
+    _sample_unitless(frame, kinds, decoded, tally)
+    return [events] if len(rows) else []
+
+
+def _sample_unitless(frame: pl.DataFrame, kinds: Kinds, decoded: Decoded, tally: Tally) -> None:
+    for place, (kind, meaning) in enumerate(zip(*kinds[:2], strict=True)):
+        if not meaning.cause and not meaning.unit_is_stated and tally.wants_sample(kind):
+            rows = np.flatnonzero((kinds.of_row == place) & ~np.isnan(decoded.as_written))[:_SAMPLE]
+            owners = frame.select(name for name in ("stay", "subject") if name in frame.columns)[rows].hash_rows()
+            tally.add_sample(kind, Sample(decoded.as_written[rows], owners.to_numpy().view(np.int64)))

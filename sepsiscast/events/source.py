@@ -1,0 +1,179 @@
+"""An export of events, read in two passes: shard by shard, and then stay by stay."""
+
+import contextlib
+import functools
+import logging
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import numpy as np
+import polars as pl
+
+from sepsiscast.errors import SepsiscastError, all_of
+from sepsiscast.events import checks
+from sepsiscast.events.codebook import Codebook
+from sepsiscast.events.exports import Export, Shard, open_export
+from sepsiscast.events.parts import DUPLICATES, SEPTIC, SEPTIC_ON_ADMISSION, SUSPECTED, Builder, Run, runs_of
+from sepsiscast.events.roster import Roster
+from sepsiscast.events.scanning import Tally, scan
+from sepsiscast.events.spool import spool_folder
+from sepsiscast.events.stamps import as_datetimes
+from sepsiscast.events.stays import decode_stays
+from sepsiscast.events.times import SECOND, DateOrderError, date_orders
+from sepsiscast.records.cohort import Cohort, Findings
+from sepsiscast.schema.concepts import GCS_PARTS
+from sepsiscast.schema.mapping import Mapping
+from sepsiscast.schema.variables import GCS, NO_NEEDS, Needs
+from sepsiscast.workers import Workers
+
+log = logging.getLogger(__name__)
+Result = TypeVar("Result")
+
+
+class Scanned:
+    """An export after the first pass. Its events wait in `folder`."""
+
+    def __init__(self, export: Export, origin: str, book: Codebook, workers: Workers, folder: str) -> None:
+        self.origin, self.book, self._workers = origin, book, workers
+        self.roster = roster = Roster(decode_stays(export.stays, book), origin)
+        if not len(roster):
+            left_out = ", ".join(f"{count:,} with {cause}" for cause, count in roster.left_out.items() if count)
+            raise SepsiscastError(f"{origin} has no stay that can be used: {left_out or 'the table is empty'}.")
+        self.tally = Tally.empty(roster, book)
+        work = functools.partial(scan, roster=roster, book=book, folder=folder)
+        for tally in workers.map(work, export.shards, "Reading events", len(export.shards)):
+            self.tally.add(tally)
+        leaves = np.where(roster.is_open, np.maximum(self.tally.last_measured, 1), roster.leaves)
+
+        stays = roster.stays.with_columns(leaves=leaves * self.tally.is_measured)
+        self.runs = list(runs_of(stays, self.tally.events, self.tally.pieces))
+
+    def builder(self, *, labels: bool) -> Builder:
+        book = self.book
+        has_gcs = self.has(GCS.name) or all(self.has(part.name) for part in GCS_PARTS)
+        is_zoned = True in self.tally.clocks or self.roster.stays["zoned"].any()
+        return Builder(
+            book.concepts,
+            book.schema.plus([GCS] * has_gcs),
+            book.layout.time_zone or "UTC" * is_zoned,
+            book.mapping.sepsis if labels and not self.why_unlabelled() else None,
+        )
+
+    def why_unlabelled(self) -> str | None:
+        return checks.why_unlabelled(self.book, self.tally)
+
+    def left_out(self, counts: Counter[str]) -> dict[str, int]:
+        return dict(checks.lost(self.tally, counts[DUPLICATES]).most_common())
+
+    def has(self, concept: str) -> bool:
+        return bool(self.tally.concepts[self.book.concepts.index(concept)])
+
+    def map(self, work: Callable[[Run], Result]) -> Iterator[Result]:
+        return self._workers.map(work, self.runs, "Making hours", len(self.runs))
+
+    def problems(self) -> list[SepsiscastError]:
+        return [problem.at(self.origin) for problem in checks.problems(self.book, self.roster, self.tally)]
+
+    def refuse_problems(self) -> None:
+        if problems := self.problems():
+            raise all_of(problems)
+
+    def findings(self, counts: Counter[str], *, labels: bool) -> Findings:
+        """`counts` are those of every part."""
+        kept = int(self.tally.is_measured.sum())
+        left_out = self.roster.left_out + Counter({"no measurement": len(self.roster) - kept})
+        flow = [("ICU stays in the export", self.roster.listed)]
+        flow += [(f"left out for {cause}", count) for cause, count in left_out.items()]
+        flow += [("stays with hourly rows", kept)]
+        if sepsis := self.builder(labels=labels).sepsis:
+            flow += [("with suspicion of infection", counts[SUSPECTED]), (f"with sepsis ({sepsis})", counts[SEPTIC])]
+            flow += [("of which at or before admission", counts[SEPTIC_ON_ADMISSION])]
+        notes = checks.losses(self.book, self.roster, self.tally, counts)
+        notes += checks.label_gaps(self.book, self.tally, counts) if labels else []
+        return Findings(flow=tuple(flow), problems=tuple(notes))
+
+    def conclude(self, counts: Counter[str], *, labels: bool) -> Findings:
+        findings = self.findings(counts, labels=labels)
+        for note in (*findings.problems, *checks.unknown_units(self.book, self.tally)):
+            log.warning(f"{self.origin}: {note}")
+        return findings
+
+
+def origin_of(source: Any) -> str:
+    return "the data" if isinstance(source, dict) else os.fspath(source)
+
+
+@contextlib.contextmanager
+def scanned(source: Any, mapping: Mapping, workers: Workers, needs: Needs = NO_NEEDS) -> Iterator[Scanned]:
+    origin, book = origin_of(source), Codebook(mapping, mapping.schema_for(needs))
+    export = open_export(source, book, workers)
+    with spool_folder() as folder:
+        try:
+            result = Scanned(export, origin, book, workers, folder)
+        except DateOrderError as error:
+            layout = replace(mapping.layout, date_order=_date_order(export, origin, error, workers))
+            result = Scanned(export, origin, Codebook(replace(mapping, layout=layout), book.schema), workers, folder)
+        yield result
+
+
+def _date_order(export: Export, origin: str, doubt: DateOrderError, workers: Workers) -> str:
+    """One export has one order of day and month, which any day above 12 shows."""
+    orders = _orders_in(export.stays).union(
+        *workers.map(_orders_of, export.shards, "Reading dates", len(export.shards))
+    )
+    if len(orders) > 1:
+        raise SepsiscastError(f"{origin}: some dates put the day first, and others the month. Export them alike.")
+    if not orders:
+        raise SepsiscastError(f"{origin}: {doubt}") from doubt
+    return orders.pop()
+
+
+def _orders_of(shard: Shard) -> set[str]:
+    return set().union(*map(_orders_in, shard.frames()))
+
+
+def _orders_in(frame: pl.DataFrame) -> set[str]:
+    dated = ("admitted", "discharged", "hospital_admitted", "born", "time", "date", "available", "end")
+    return set().union(*(date_orders(frame[name]) for name in dated if name in frame.columns))
+
+
+def event_cohorts(
+    source: Any, mapping: Mapping, workers: Workers, needs: Needs = NO_NEEDS, *, labels: bool = True
+) -> Iterator[Cohort]:
+    """Runs of whole stays. The last carries the findings for all."""
+    with scanned(source, mapping, workers, needs) as export:
+        export.refuse_problems()
+        counts: Counter[str] = Counter()
+        for number, part in enumerate(export.map(export.builder(labels=labels)), 1):
+            counts.update(part.counts)
+            is_last = number == len(export.runs)
+            yield replace(part.cohort, findings=export.conclude(counts, labels=labels)) if is_last else part.cohort
+
+
+def plain_tables(source: Any, mapping: Mapping, needs: Needs = NO_NEEDS) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """Any export as `stays` and `events` that need no mapping, and give the same hours and labels."""
+    with scanned(source, mapping, Workers(), needs) as export:
+        export.refuse_problems()
+        concepts, zone = export.book.concepts, export.builder(labels=False).zone
+        names, units = pl.Series(concepts.names), pl.Series([variable.unit or None for variable in concepts])
+        all_stays, all_events = [], []
+        for stays, events in map(Run.events, export.runs):
+            admitted = stays["admitted"].to_numpy()[events.stay]
+            time, available, end = (
+                as_datetimes(admitted + column.astype(np.int64) * SECOND, zone) for column in events[2:5]
+            )
+            rows = {"stay": stays["stay"].gather(events.stay), "time": time, "code": names.gather(events.concept)}
+            rows |= {"value": pl.Series(events.value), "unit": units.gather(events.concept), "available": available}
+            rows |= {
+                "end": end.set(pl.Series(events.until == events.at), None),
+                "sample": pl.Series(events.tag).cast(pl.String),
+            }
+            all_events.append(pl.DataFrame(rows))
+            all_stays.append(stays)
+    stays = pl.concat(all_stays)
+    times = [as_datetimes(stays[name].to_numpy(), zone).alias(name) for name in ("admitted", "discharged")]
+    fixed = [pl.col(name).fill_nan(None) for name in concepts.names if name in stays.columns]
+    return stays.select("stay", "subject", "site", *times, *fixed), pl.concat(all_events)

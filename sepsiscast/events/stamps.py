@@ -1,0 +1,25 @@
+"""Instants as the timestamps that outputs carry."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from sepsiscast.records.cohort import ADMITTED, ZONE, Cohort
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+def as_datetimes(micros: np.ndarray, zone: str = "") -> "pl.Series":
+    import polars as pl
+
+    times = pl.Series("time", micros.astype("datetime64[us]"))
+    return times.dt.replace_time_zone("UTC").dt.convert_time_zone(zone) if zone else times
+
+
+def hour_ends(cohort: Cohort) -> "pl.Series | None":
+    """Shape (hours,): when each hour ends, if the cohort came from events."""
+    if ZONE not in cohort.details or cohort.details.get(ADMITTED, np.zeros(0)).dtype.kind != "M":
+        return None
+    ends = cohort.details[ADMITTED][cohort.stay_of_row] + cohort.hours * np.timedelta64(1, "h")
+    return as_datetimes(ends, cohort.details[ZONE][0])

@@ -1,0 +1,114 @@
+"""Rows of a `stays` table, as written, to instants and to the values that hold for a whole stay."""
+
+import numpy as np
+import polars as pl
+
+from sepsiscast.events.codebook import Codebook
+from sepsiscast.events.decoding import times_of
+from sepsiscast.events.stamps import as_datetimes
+from sepsiscast.events.times import HOUR, NEVER
+from sepsiscast.reading.frames import as_text
+from sepsiscast.reading.numbers import read_series
+from sepsiscast.schema.units import known_conversion
+from sepsiscast.schema.variables import CHALLENGE, GCS, LAST_HOUR, Schema, Variable
+
+_TIMES = ("admitted", "discharged", "hospital_admitted")
+STAY_COLUMNS = ("stay", "subject", "site", *_TIMES, "born", "age_year", "care_unit")
+KEPT = "kept: "  # Before the name of a column that is only carried along.
+AS_WRITTEN = "as written: "
+_MEDICAL, _SURGICAL = r"(?i)\bmicu\b|\bmedical\b", r"(?i)\bsicu\b|\bsurgical\b"
+_NOT_YET = np.datetime64("2999-01-01", "us").astype(np.int64)  # Warehouses write 9999-12-31 for "still in".
+
+
+def stay_variables(book: Codebook) -> list[Variable]:
+    """Those that a stays table may give: the fixed ones, and a site's own."""
+    own = [variable for variable in book.schema.variables if variable.name not in (*CHALLENGE.names, GCS.name)]
+    return [variable for variable in CHALLENGE.variables if variable.kind == "fixed"] + own
+
+
+def decode_stays(frame: pl.DataFrame, book: Codebook) -> pl.DataFrame:
+    """The same rows. Times are microseconds, or NEVER. `cause` says why a row is no use, and is null otherwise."""
+    admitted, discharged, hospital, born = (times_of(frame, name, book) for name in (*_TIMES, "born"))
+    leaves = np.where(discharged.micros >= _NOT_YET, NEVER, discharged.latest())
+    texts = {name: _text(frame, name) for name in ("stay", "subject", "site")}
+    has_left = leaves != NEVER
+    faults = {
+        "no identifier": texts["stay"].is_null().to_numpy(),
+        "an unreadable time": admitted.unreadable | discharged.unreadable,
+        "no time of admission": (admitted.micros == NEVER) | admitted.date_only,
+        "a discharge that is not after admission": has_left & (leaves <= admitted.micros),
+        f"a length above the limit of {LAST_HOUR:,} hours": has_left & (leaves - admitted.micros > LAST_HOUR * HOUR),
+    }
+    causes = np.select(list(faults.values()), list(faults), "")
+
+    derived = _care_units(_text(frame, "care_unit")) | {"Age": _years_between(born.micros, admitted.micros)}
+    derived["HospAdmTime"] = np.where(hospital.micros == NEVER, np.nan, (hospital.micros - admitted.micros) / HOUR)
+    values = {}
+    for variable in stay_variables(book):
+        if variable.name not in frame.columns and variable.name not in derived:
+            continue
+        concept, numbers = book.concepts.index(variable.name), np.full(len(frame), np.nan)
+        if variable.name in frame.columns:
+            read = read_series(frame[variable.name], book.rules[book.rule_of[concept]])
+            scale, offset = known_conversion(variable, book.mapping.unit_of(variable) or variable.unit)
+            numbers = np.where(read.unreadable, np.inf, read.values * scale + offset)  # Counted with the impossible.
+        if variable.name == "Age" and "age_year" in frame.columns:
+            year = _text(frame, "age_year").cast(pl.Float64, strict=False).to_numpy()
+            numbers = numbers + as_datetimes(admitted.micros).dt.year().to_numpy() - year
+        numbers = np.where(np.isnan(numbers), derived.get(variable.name, np.nan), numbers)
+        concepts, stated = np.full(len(frame), concept), np.ones(len(frame), dtype=bool)
+        values[variable.name] = book.cleaner.clean_values(numbers.copy(), concepts, stated)
+        values[AS_WRITTEN + variable.name] = numbers
+
+    clocks = (admitted, discharged, hospital)
+    return pl.DataFrame(
+        texts
+        | {"admitted": admitted.micros, "discharged": leaves, "cause": pl.Series(causes).replace("", None)}
+        | {"zoned": np.logical_or.reduce([times.are_zoned() for times in clocks])}
+        | {"unzoned": np.logical_or.reduce([times.are_unzoned() for times in clocks])}
+        | values
+        | {name: _text(frame, name) for name in frame.columns if name.startswith(KEPT)}
+    )
+
+
+def _text(frame: pl.DataFrame, name: str) -> pl.Series:
+    if name not in frame.columns:
+        return pl.repeat(None, len(frame), dtype=pl.String, eager=True)
+    return as_text(frame[name]).replace("", None)
+
+
+def _care_units(names: pl.Series) -> dict[str, np.ndarray]:
+    """As in the challenge, both are unknown for any unit but a medical or a surgical ICU."""
+    medical, surgical = (names.str.contains(kind).fill_null(False).to_numpy() for kind in (_MEDICAL, _SURGICAL))
+    return {
+        name: np.where(medical != surgical, flag, np.nan) for name, flag in (("Unit1", medical), ("Unit2", surgical))
+    }
+
+
+def _years_between(born: np.ndarray, admitted: np.ndarray) -> np.ndarray:
+    def as_number(micros: np.ndarray) -> pl.Series:
+        dates = as_datetimes(micros).dt
+        return dates.year() * 10_000 + dates.month().cast(pl.Int32) * 100 + dates.day()
+
+    if (born == NEVER).all():
+        return np.full(len(born), np.nan)
+    return ((as_number(admitted) - as_number(born)) // 10_000).cast(pl.Float64).to_numpy()
+
+
+def with_stay_columns(
+    values: np.ndarray, schema: Schema, stays: pl.DataFrame, firsts: np.ndarray, lasts: np.ndarray
+) -> np.ndarray:
+    """Put the clock and each stay's own values into the rows of hours `firsts` to `lasts`, in place."""
+    lengths = lasts - firsts + 1
+    starts = np.cumsum(lengths) - lengths
+    values[:, schema.index("ICULOS")] = np.arange(len(values)) - np.repeat(starts - firsts, lengths)
+    for column, variable in enumerate(schema.variables):
+        if variable.name not in stays.columns:
+            continue
+        given = stays[variable.name].to_numpy()
+        if variable.kind == "fixed":
+            values[:, column] = np.repeat(given, lengths)
+        else:  # A weight, say: it counts as measured on admission, unless an event of that hour says more.
+            lacking = (firsts == 1) & np.isnan(values[starts, column])
+            values[starts[lacking], column] = given[lacking]
+    return values

@@ -1,0 +1,89 @@
+"""What `inspect` shows of an export of events: its problems, and the codes that are not mapped yet."""
+
+from collections import Counter, defaultdict
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from sepsiscast.errors import SepsiscastError, toml_text
+from sepsiscast.events import checks
+from sepsiscast.events.codebook import UNMAPPED, Codebook, Written
+from sepsiscast.events.scanning import Tally
+from sepsiscast.events.source import scanned
+from sepsiscast.records.cohort import Cohort, concatenate
+from sepsiscast.schema.mapping import Mapping
+from sepsiscast.schema.names import lookalike
+from sepsiscast.schema.units import conversion
+from sepsiscast.schema.variables import NO_NEEDS, Needs
+from sepsiscast.workers import Workers
+
+_MOST_DRAFTED = 200  # Beside those for which there is a suggestion.
+_MOST_CONSIDERED = 5000
+
+
+class Unmapped(NamedTuple):
+    code: str
+    rows: int
+    units: tuple[str, ...]  # From the commonest.
+    description: str
+    suggestion: str | None  # A variable whose name and units fit.
+
+
+class Survey(NamedTuple):
+    cohort: Cohort | None  # None where no stay has a measurement.
+    codes: dict[str, list[str]]  # A variable -> the codes that it is read from.
+    units: dict[str, list[str]]  # A variable -> the units that it comes in.
+    unmapped: list[Unmapped]  # From the commonest.
+    problems: list[SepsiscastError]
+    notes: list[str]
+
+    @property
+    def draft(self) -> str:
+        """The `[codes]` of a mapping. Only someone who knows the site can vouch for an entry, so each is a comment."""
+        drafted = [code for place, code in enumerate(self.unmapped) if code.suggestion or place < _MOST_DRAFTED]
+        lines = ['# Codes that are not read, from the commonest. To read one, remove its first "#" and give our name.']
+        for code in drafted:
+            about = "; ".join(filter(None, (code.description, f"{code.rows:,} rows", ", ".join(code.units))))
+            printable = "".join(character if character.isprintable() else " " for character in about)
+            lines.append(f"# {toml_text(code.code)} = {toml_text(code.suggestion or '')}  # {printable}")
+        return "\n".join(["[codes]", *lines, ""]) if drafted else ""
+
+
+def survey(source: Any, mapping: Mapping, workers: Workers, needs: Needs = NO_NEEDS) -> Survey:
+    with scanned(source, mapping, workers, needs) as export:
+        parts = list(export.map(export.builder(labels=True)))
+    book, tally = export.book, export.tally
+    findings = export.findings(sum((part.counts for part in parts), Counter()), labels=True)
+    cohort = replace(concatenate([part.cohort for part in parts]), findings=findings) if parts else None
+    codes: dict[str, dict[str, None]] = defaultdict(dict)
+    units: dict[str, dict[str, None]] = defaultdict(dict)
+    for (kind, cause), _ in tally.rows.most_common():
+        if cause is None:
+            name = book.concepts.names[book.meaning(kind).concept]
+            codes[name][kind.code or ""] = units[name][kind.unit or "none"] = None
+    notes = [*findings.problems, *checks.unknown_units(book, tally)]
+    listed = [{name: list(found) for name, found in by_name.items()} for by_name in (codes, units)]
+    return Survey(cohort, listed[0], listed[1], _unmapped(book, tally), export.problems(), notes)
+
+
+def _unmapped(book: Codebook, tally: Tally) -> list[Unmapped]:
+    kinds: dict[str, Counter[Written]] = defaultdict(Counter)
+    for (kind, cause), count in tally.rows.items():
+        if cause == UNMAPPED and kind.code:
+            kinds[kind.code][kind] += count
+    unmapped = []
+    for place, (code, counts) in enumerate(sorted(kinds.items(), key=lambda item: (-item[1].total(), item[0]))):
+        ranked = [kind for kind, _ in counts.most_common()]
+        units = tuple(dict.fromkeys(kind.unit for kind in ranked if kind.unit))
+        description = next((kind.description for kind in ranked if kind.description), "")
+        is_considered = place < _MOST_CONSIDERED and not ranked[0].route
+        suggestion = _suggestion(book, description or code, units) if is_considered else None
+        unmapped.append(Unmapped(code, counts.total(), units, description, suggestion))
+    return unmapped
+
+
+def _suggestion(book: Codebook, name: str, units: tuple[str, ...]) -> str | None:
+    measured = [variable for variable in book.concepts if variable.is_measured]
+    found = book.mapping.match(name, book.concepts)
+    variable = found.variable if found else lookalike(name, measured)
+    fits = variable and variable.is_measured and (not units or conversion(variable, units[0]))
+    return variable.name if variable and fits else None

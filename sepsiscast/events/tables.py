@@ -1,0 +1,156 @@
+"""An export that is a set of tables, under our names for their columns."""
+
+import logging
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from sepsiscast.errors import SepsiscastError
+from sepsiscast.events.codebook import Codebook
+from sepsiscast.events.stays import KEPT, STAY_COLUMNS, stay_variables
+from sepsiscast.reading.finding import NoTableError, find_table, read_whole
+from sepsiscast.reading.frames import as_text
+from sepsiscast.reading.numbers import MARK, NumberRule
+from sepsiscast.reading.tables import Table
+from sepsiscast.schema.layout import EventsTable
+from sepsiscast.schema.names import plain
+
+log = logging.getLogger(__name__)
+
+_ROLES = "stay subject time date available end code value text unit route sample description aliases".split()
+_TIME_OF_DAY = r"^\s*\d\d?:\d\d"
+
+
+class TableShard(NamedTuple):
+    """One file or frame of events."""
+
+    name: str
+    source: Any
+    columns: dict[str, list[str]]  # Ours -> theirs.
+    table: EventsTable
+    decimal: str | None
+
+    def frames(self) -> Iterator[pl.DataFrame]:
+        read = [*(name for names in self.columns.values() for name in names), *self.table.wide, *self.table.skip]
+        numbers = dict.fromkeys([*self.columns.get("value", ()), *self.table.wide], NumberRule(decimal=self.decimal))
+        for frame in Table(self.source).frames(read, numbers):
+            for column, pattern in self.table.skip.items():
+                texts = as_text(frame[column]).fill_null("")
+                frame = frame.filter(~texts.is_in([text for text in texts.unique() if re.search(pattern, text)]))
+            ours = {role: _combined(frame, role, names) for role, names in self.columns.items()}
+            if MARK in frame.columns:
+                ours[MARK] = frame[MARK]
+            if "date" in ours and "time" in ours and as_text(ours["time"]).str.contains(_TIME_OF_DAY).any():
+                ours["time"] = as_text(ours["date"]) + " " + as_text(ours["time"])
+            rows = pl.DataFrame(ours)
+            if self.table.otherwise:
+                rows = rows.with_columns(otherwise=pl.lit(self.table.otherwise))
+            for name in self.table.wide:
+                yield rows.with_columns(code=pl.lit(name), value=frame[name]).drop_nulls("value")
+            if not self.table.wide:
+                yield rows
+
+
+def _combined(frame: pl.DataFrame, role: str, names: list[str]) -> pl.Series:
+    if len(names) == 1:
+        return frame[names[0]]
+    parts = [as_text(frame[name]) for name in names] if role == "code" else [frame[name] for name in names]
+    return pl.select(pl.concat_str(parts, separator=" ", ignore_nulls=True) if role == "code" else pl.coalesce(parts))[
+        :, 0
+    ]
+
+
+def _shards_of(source: Any, name: str) -> list[Any]:
+    if not isinstance(source, dict):
+        return list(find_table(Path(source), name))
+    if name not in source:
+        raise NoTableError(f"The data has no table {name!r}. Give {{'stays': ..., 'events': ...}}.")
+    return [Path(source[name]) if isinstance(source[name], str) else source[name]]
+
+
+def _named(header: Sequence[str], role: str, names: Sequence[str], origin: str) -> list[str]:
+    """The columns that a mapping names, or else the one with the usual name."""
+    found = []
+    for name in names or [role]:
+        usual = {plain(name)} if names else {plain(role), plain(f"{role}_id")}
+        matches = [name] if name in header else [column for column in header if plain(column) in usual]
+        if len(matches) > 1 or list(header).count(name) > 1:
+            raise SepsiscastError(f"{origin}: two columns could be {role!r}: {' and '.join(matches)}.")
+        if names and not matches:
+            raise SepsiscastError(f"{origin} has no column {name!r}. Its columns are: {', '.join(header)}.")
+        found += matches
+    return found
+
+
+def _require(roles: Sequence[str], found: dict[str, Any], header: Sequence[str], origin: str, section: str) -> None:
+    if not found.keys() & roles:
+        raise SepsiscastError(
+            f"{origin} has no column {' or '.join(map(repr, roles))}. Its columns are: {', '.join(header)}. "
+            f'Name yours in a mapping, under {section}, as in {roles[0]} = "{header[0] if header else "..."}".'
+        )
+
+
+def event_shards(source: Any, book: Codebook) -> list[TableShard]:
+    shards = []
+    for table in book.layout.events:
+        try:
+            shards += [_shard(part, table, book.mapping.decimal) for part in _shards_of(source, table.file)]
+        except NoTableError as error:
+            if not table.optional:
+                raise
+            log.warning(f"{error} Labels go without what it holds.")
+    return shards
+
+
+def _shard(source: Any, table: EventsTable, decimal: str | None) -> TableShard:
+    origin = str(source) if isinstance(source, Path) else table.file
+    header = Table(source).header
+    columns = {role: names for role in _ROLES if (names := _named(header, role, getattr(table, role, ()), origin))}
+    for name in {*table.wide, *table.skip} - set(header):
+        raise SepsiscastError(f"{origin} has no column {name!r}. Its columns are: {', '.join(header)}.")
+    needed: list[Sequence[str]] = [("stay", "subject"), ("time", "date")]
+    if not table.wide and not table.otherwise:
+        needed += [("code",), ("value", "text", "route")]
+    for roles in needed:
+        _require(roles, columns, header, origin, "[[events]]")
+    unread = [name for name in header if name != "id" and not any(name in names for names in columns.values())]
+    if unread and table == EventsTable():  # One of them may be the unit, or when the result became available.
+        log.warning(f"{origin}: these columns are not read: {', '.join(unread)}.")
+    return TableShard(origin, source, columns, table, decimal)
+
+
+def stays_table(source: Any, book: Codebook) -> pl.DataFrame:
+    """The stays, with what other tables add to them, under our names."""
+    table, mapping = book.layout.stays, book.mapping
+    frame = read_whole(_shards_of(source, table.file))
+    origin = table.file if isinstance(source, dict) else str(Path(source) / table.file)
+    for name, key in table.join.items():
+        other = read_whole(_shards_of(source, name))
+        [ours], [theirs] = _named(frame.columns, key, [key], origin), _named(other.columns, key, [key], name)
+        added = [column for column in other.columns if column not in frame.columns and column != theirs]
+        other = other.select(as_text(other[theirs]).alias(ours), *added).drop_nulls(ours).unique()
+        if other[ours].is_duplicated().any():
+            raise SepsiscastError(f"{name} has two different rows for one {key}, so it cannot be joined to the stays.")
+        frame = frame.with_columns(as_text(frame[ours]).alias(ours)).join(other, ours, "left", maintain_order="left")
+
+    chosen = vars(table) | {
+        "stay": table.stay or mapping.patient_column or "",
+        "site": table.site or mapping.site_column or "",
+    }
+    chosen["subject"] = table.subject or mapping.subject_column or ""
+    columns = {
+        role: _named(frame.columns, role, [chosen[role]] if chosen[role] else [], origin) for role in STAY_COLUMNS
+    }
+    for variable in stay_variables(book):
+        meant = [name for name in frame.columns if mapping.meaning(name, book.schema) == variable.name]
+        columns[variable.name] = meant
+        if len(columns[variable.name]) > 1:
+            raise SepsiscastError(f"{origin}: two columns could be {variable.name}: {' and '.join(meant)}.")
+    columns |= {KEPT + name: _named(frame.columns, name, [name], origin) for name in mapping.kept}
+    columns = {ours: theirs for ours, theirs in columns.items() if theirs}
+    for role in ("stay", "admitted"):
+        _require([role], columns, frame.columns, origin, "[stays]")
+    return pl.DataFrame({ours: frame[theirs] for ours, [theirs] in columns.items()})

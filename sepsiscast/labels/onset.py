@@ -1,0 +1,59 @@
+"""The onset of Sepsis-3: the earlier of suspicion and organ damage, where the two lie close enough together.
+
+`challenge` follows Reyna et al., Critical Care Medicine 48:210-217, 2020: a rise of two SOFA points within 24 hours,
+from 24 hours before suspicion to 12 after. `mimic-code` follows that project's `sepsis3`: a score of two or more in
+the ICU, from 48 hours before suspicion to 24 after.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from sepsiscast.labels.sofa import Sofa
+from sepsiscast.labels.suspicion import Suspicions, challenge_suspicions, mimic_code_suspicions
+from sepsiscast.records.timeline import HOUR, Timeline, hour_containing, moments, starts_of_runs
+
+
+class Definition(NamedTuple):
+    antibiotics: tuple[str, ...]
+    cultures: tuple[str, ...]
+    suspicions: Callable[[Timeline], Suspicions]
+    damaged: Callable[[Sofa], np.ndarray]
+    hours_before: int
+    hours_after: int
+
+
+DEFINITIONS = {
+    "challenge": Definition(
+        ("Antibiotic",), ("BloodCulture",), challenge_suspicions, lambda sofa: sofa.rises() >= 2, 24, 12
+    ),
+    "mimic-code": Definition(
+        ("Antibiotic", "OtherAntibiotic"),
+        ("BloodCulture", "OtherCulture"),
+        mimic_code_suspicions,
+        lambda sofa: (sofa.total >= 2) & (sofa.hour > 0),
+        48,
+        24,
+    ),
+}
+
+
+class Cases(NamedTuple):
+    """One entry for each septic stay."""
+
+    suspicion: Suspicions
+    damage: np.ndarray  # A row of the SOFA scores.
+    onset: np.ndarray  # The hour in which it falls.
+
+
+def find_cases(definition: Definition, suspicions: Suspicions, sofa: Sofa) -> Cases:
+    damaged = np.flatnonzero(definition.damaged(sofa))
+    times = moments(sofa.stay[damaged], sofa.hour[damaged] * HOUR)
+    suspected = moments(suspicions.stay, suspicions.at)
+    first = np.searchsorted(times, suspected - definition.hours_before * HOUR)
+    met = np.flatnonzero(np.append(times, np.iinfo(np.int64).max)[first] <= suspected + definition.hours_after * HOUR)
+    met = met[np.argsort(suspected[met], kind="stable")]
+    met = met[starts_of_runs(suspicions.stay[met])]
+    earliest, damage = Suspicions(*(column[met] for column in suspicions)), damaged[first[met]]
+    return Cases(earliest, damage, np.minimum(hour_containing(earliest.at), sofa.hour[damage]))

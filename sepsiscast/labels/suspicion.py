@@ -1,0 +1,62 @@
+"""Suspicion of infection: a culture, and an antibiotic up to 72 hours after it or 24 hours before it.
+
+Seymour et al., JAMA 315:762-774, 2016. Suspicion dates from the earlier of the two.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sepsiscast.records.timeline import HOUR, Events, Timeline, starts_of_runs
+
+_ANTIBIOTIC_AFTER_CULTURE = 72 * HOUR
+_CULTURE_AFTER_ANTIBIOTIC = 24 * HOUR
+_COURSE = 72 * HOUR
+_LONGEST_PAUSE = 36 * HOUR  # A daily dose that is given late does not end a course.
+
+
+class Suspicions(NamedTuple):
+    """Each of shape (suspicions,), in seconds since admission."""
+
+    stay: np.ndarray
+    antibiotic: np.ndarray
+    culture: np.ndarray
+
+    @property
+    def at(self) -> np.ndarray:
+        return np.minimum(self.antibiotic, self.culture)
+
+
+def challenge_suspicions(timeline: Timeline) -> Suspicions:
+    """Blood cultures, and the first dose of an intravenous drug from which such drugs go on for 72 hours."""
+    doses = timeline.of("Antibiotic")
+    starts, ends = doses.moments(), doses.moments(doses.until)
+    begins_course = _after_pause(starts, ends)
+    course_ends = np.maximum.reduceat(ends, np.flatnonzero(begins_course))[np.cumsum(begins_course) - 1]
+    by_drug = np.lexsort((starts, doses.tag, doses.stay))
+    regrouped = doses.take(by_drug)
+    regrouped = regrouped._replace(stay=np.cumsum(starts_of_runs(regrouped.stay, regrouped.tag)))
+    begins_drug = np.empty(len(starts), dtype=bool)
+    begins_drug[by_drug] = _after_pause(regrouped.moments(), regrouped.moments(regrouped.until))
+    return _paired(doses.take(begins_drug & (course_ends - starts >= _COURSE)), timeline.of("BloodCulture"))
+
+
+def mimic_code_suspicions(timeline: Timeline) -> Suspicions:
+    """Any culture, and any systemic antibiotic that is started in the ICU, however briefly."""
+    drugs = timeline.of("Antibiotic", "OtherAntibiotic")
+    in_icu = (drugs.at >= 0) & (drugs.at < timeline.leaves[drugs.stay])
+    return _paired(drugs.take(in_icu), timeline.of("BloodCulture", "OtherCulture"))
+
+
+def _after_pause(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+    pauses = np.ones(len(starts), dtype=bool)
+    pauses[1:] = starts[1:] - np.maximum.accumulate(ends)[:-1] > _LONGEST_PAUSE
+    return pauses
+
+
+def _paired(drugs: Events, cultures: Events) -> Suspicions:
+    """Each drug with the earliest culture in reach. A culture that has only a date lasts for that day."""
+    given = drugs.moments()
+    first = np.searchsorted(np.maximum.accumulate(cultures.moments(cultures.until)), given - _ANTIBIOTIC_AFTER_CULTURE)
+    paired = np.append(cultures.moments(), np.iinfo(np.int64).max)[first] <= given + _CULTURE_AFTER_ANTIBIOTIC
+    return Suspicions(drugs.stay[paired], drugs.at[paired], cultures.at[first[paired]])

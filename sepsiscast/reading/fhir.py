@@ -1,0 +1,254 @@
+"""FHIR R4 resources, from bulk NDJSON files or Bundles, as rows of plain `stays` and `events` tables."""
+
+import gzip
+import json
+import re
+import zlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from sepsiscast.errors import SepsiscastError
+
+Json = dict[str, Any]
+
+EVENT_COLUMNS = ("stay", "subject", "time", "available", "end", "code", "aliases", "description", "unit", "route")
+UNKNOWN_ROUTE = "unknown"
+_WITHDRAWN = ("entered-in-error", "cancelled", "not-done")
+_INPATIENT = ("IMP", "ACUTE", "NONAC", None)
+_INTRAVENOUS = ("47625008", "IV", "IVINJ", "IVINJBOL", "IVPUSH")  # In SNOMED CT and HL7.
+# Which lines of a bulk file the events depend on, found without parsing the rest.
+_CONTEXT = re.compile(rb'"(?:Patient|Encounter|Location|Medication|Bundle|%b)"' % "|".join(_WITHDRAWN).encode())
+
+
+@dataclass
+class FhirRows:
+    """An event has an `id`, as in "Observation/7", which its components share. A withdrawn one has no value."""
+
+    patients: dict[str, Json] = field(default_factory=dict)  # id -> born and Gender
+    encounters: dict[str, Json] = field(default_factory=dict)
+    names: dict[str, Any] = field(default_factory=dict)  # "Location/3" -> words; "Medication/5" -> its code
+    events: list[Json] = field(default_factory=list)
+    withdrawn: set[str] = field(default_factory=set)
+    problems: list[str] = field(default_factory=list)
+
+    def add(self, resource: Any, urls: Mapping[str, str] = {}) -> None:
+        """A resource, or each of a Bundle's. One that is malformed is named in `problems`."""
+        name = "a resource"
+        try:
+            kind = resource["resourceType"]
+            name = f"{kind}/{resource.get('id', '')}"
+            if kind == "Bundle":
+                self._add_bundle(resource)
+            elif kind == "Patient":
+                self.patients[resource["id"]] = {"born": resource.get("birthDate"), "Gender": _sex(resource)}
+            elif kind == "Encounter":
+                self.encounters[resource["id"]] = _encounter(resource, urls)
+            elif kind == "Location":
+                self.names[name] = _words(resource.get("name"), *resource.get("type", ()))
+            elif kind == "Medication":
+                self.names[name] = resource.get("code")
+            elif kind in ("Observation", "MedicationAdministration"):
+                self._add_events(resource, name, urls)
+        except (AttributeError, IndexError, KeyError, TypeError, ZeroDivisionError) as error:
+            lack = f"it has no {error.args[0]}" if isinstance(error, KeyError) else "it is not valid FHIR R4"
+            self.problems.append(f"{name}: {lack}")
+
+    def _add_bundle(self, bundle: Json) -> None:
+        entries = [
+            (entry.get("fullUrl"), entry["resource"]) for entry in bundle.get("entry", ()) if "resource" in entry
+        ]
+        named = {url: {"id": _identifier(url)} | found for url, found in entries if url and isinstance(found, dict)}
+        urls = {url: resource["id"] for url, resource in named.items()}
+        resources = [{"id": urls[url]} | found if url in urls else found for url, found in entries]
+        is_drug = [isinstance(found, dict) and found.get("resourceType") == "Medication" for found in resources]
+        for place in sorted(range(len(resources)), key=lambda place: not is_drug[place]):  # Others refer to drugs.
+            self.add(resources[place], urls)
+
+    def _add_events(self, resource: Json, name: str, urls: Mapping[str, str]) -> None:
+        period = resource.get("effectivePeriod", {})
+        time = resource.get("effectiveDateTime") or resource.get("effectiveInstant") or period.get("start")
+        shared = {
+            "id": name,
+            "stay": _target(resource.get("encounter") or resource.get("context"), urls),
+            "subject": _target(resource.get("subject"), urls),
+            "time": time or period.get("end"),
+        }
+        if resource["resourceType"] == "Observation":
+            shared["available"] = resource.get("issued") or period.get("end")  # A total is known only at its end.
+            parts = [_coded(part["code"]) | _result(part) for part in (resource, *resource.get("component", ()))]
+            if len(parts) > 1 and parts[0]["value"] == "":
+                del parts[0]
+        else:
+            parts = [
+                _coded(self._drug(resource, urls)) | _dose(resource.get("dosage", {})) | {"end": period.get("end")}
+            ]
+        if resource.get("status") in _WITHDRAWN:
+            self.withdrawn.add(name)
+            parts = [part | {"value": None} for part in parts]
+        self.events += [shared | part for part in parts]
+
+    def _drug(self, administration: Json, urls: Mapping[str, str]) -> Json:
+        if concept := administration.get("medicationCodeableConcept"):
+            return dict(concept)
+        reference = administration["medicationReference"]
+        contained = {f"#{inner.get('id')}": inner.get("code") for inner in administration.get("contained", ())}
+        target = _target(reference, urls)
+        known = contained.get(reference.get("reference")) or self.names.get(f"Medication/{target}")
+        return known or {"text": reference.get("display") or f"Medication/{target}"}
+
+    def icu_stays(self, icu: str) -> list[Json]:
+        """The encounters, or the spells within them, that the pattern `icu` finds in their kind or their location."""
+        current = {name: row for name, row in self.encounters.items() if row["took_place"]}
+        stays, parents = [], set()
+        for name, row in current.items():
+            if re.search(icu, row["words"]):
+                stays.append(self._stay(name, row, row["period"], row["words"]))
+                parents.add(row["parent"])
+        for name, row in current.items():
+            if name not in parents and not re.search(icu, row["words"]):
+                spells = self._icu_spells(row, icu)
+                for number, (period, words) in enumerate(spells, 1):
+                    stay = self._stay(name if len(spells) == 1 else f"{name}-{number}", row, period, words)
+                    stays.append(stay | {"hospital_admitted": stay["hospital_admitted"] or row["period"].get("start")})
+        return stays
+
+    def inpatient_stays(self) -> list[Json]:
+        return [
+            self._stay(name, row, row["period"], "")
+            for name, row in self.encounters.items()
+            if row["took_place"] and row["class"] in _INPATIENT
+        ]
+
+    def _icu_spells(self, encounter: Json, icu: str) -> list[tuple[Json, str]]:
+        """A move from one ICU bed to another is no new stay."""
+        spells: list[tuple[Json, str]] = []
+        for target, display, period in sorted(encounter["locations"], key=lambda place: place[2].get("start", "")):
+            if re.search(icu, words := _words(display, self.names.get(f"Location/{target}"))):
+                if spells and spells[-1][0].get("end") in (None, period.get("start"), period.get("end")):
+                    spells[-1][0]["end"] = period.get("end")
+                else:
+                    spells.append((dict(period), words))
+        return spells
+
+    def _stay(self, name: str, encounter: Json, period: Json, care_unit: str) -> Json:
+        return {
+            "stay": name,
+            "subject": encounter["subject"],
+            "admitted": period.get("start"),
+            "discharged": period.get("end"),
+            "hospital_admitted": self.encounters.get(encounter["parent"], {}).get("period", {}).get("start"),
+            "care_unit": care_unit,
+            **self.patients.get(encounter["subject"], {"born": None, "Gender": None}),
+        }
+
+
+def rows_of(resource: Any) -> FhirRows:
+    rows = FhirRows()
+    rows.add(resource)
+    return rows
+
+
+def _identifier(url: str) -> str:
+    return re.split(r"[/:|]", url.partition("/_history/")[0])[-1]
+
+
+def _target(reference: Json | None, urls: Mapping[str, str]) -> str | None:
+    url = (reference or {}).get("reference")
+    return url and (urls.get(url) or _identifier(url))
+
+
+def _sex(patient: Json) -> str | None:
+    return patient["gender"] if patient.get("gender") in ("male", "female") else None
+
+
+def _words(*concepts: Json | str | None) -> str:
+    """All that some texts and CodeableConcepts say."""
+    words = []
+    for concept in concepts:
+        if isinstance(concept, dict):
+            words += [concept.get("text")]
+            words += [coding.get(key) for coding in concept.get("coding", ()) for key in ("display", "code")]
+        else:
+            words.append(concept)
+    return " ".join(filter(None, words))
+
+
+def _encounter(resource: Json, urls: Mapping[str, str]) -> Json:
+    period = _period(resource)
+    systems = [identifier.get("system", "").rpartition("/")[2] for identifier in resource.get("identifier", ())]
+    kinds = (*resource.get("type", ()), resource.get("serviceType"), {"coding": [resource.get("class", {})]})
+    return {
+        "subject": _target(resource.get("subject"), urls),
+        "parent": _target(resource.get("partOf"), urls),
+        "period": period,
+        "class": resource.get("class", {}).get("code"),
+        "took_place": resource.get("status") not in (*_WITHDRAWN, "planned"),
+        "words": _words(*kinds, *systems),
+        "locations": [
+            (_target(place["location"], urls), _words(place["location"].get("display")), _period(place) or period)
+            for place in resource.get("location", ())
+            if place.get("status") not in ("planned", "reserved")
+        ],
+    }
+
+
+def _period(owner: Json) -> dict[str, str]:
+    return {key: str(time) for key, time in owner.get("period", {}).items() if key in ("start", "end") and time}
+
+
+def _coded(concept: Json) -> Json:
+    codings = sorted(concept.get("coding", ()), key=lambda coding: "loinc" not in coding.get("system", ""))
+    codes = [str(coding["code"]) for coding in codings if "code" in coding] or [concept["text"]]
+    names = dict.fromkeys(filter(None, (concept.get("text"), *(coding.get("display") for coding in codings))))
+    return {"code": codes[0], "aliases": "\n".join(codes[1:]) or None, "description": ", ".join(names) or None}
+
+
+def _unit(quantity: Json) -> str | None:
+    is_ucum = "unitsofmeasure" in quantity.get("system", "unitsofmeasure")
+    return (is_ucum and quantity.get("code")) or quantity.get("unit")
+
+
+def _result(observation: Json) -> Json:
+    """An empty value is an observation with no result, which may still be a culture that was drawn."""
+    if "value" in (quantity := observation.get("valueQuantity", {})):
+        bound = quantity.get("comparator")
+        return {"value": f"{bound}{quantity['value']}" if bound else quantity["value"], "unit": _unit(quantity)}
+    for key in ("valueInteger", "valueBoolean", "valueString"):
+        if key in observation:
+            return {"value": int(observation[key]) if key == "valueBoolean" else observation[key]}
+    concept = observation.get("valueCodeableConcept")
+    return {"value": (_coded(concept)["description"] or _words(concept)) if concept else ""}
+
+
+def _dose(dosage: Json) -> Json:
+    route = _words(dosage.get("route"))
+    route = "intravenous" if set(route.split()) & set(_INTRAVENOUS) else route if re.search("[A-Za-z]", route) else ""
+    given = {"route": route or UNKNOWN_ROUTE, "value": ""}
+    if "value" in (rate := dosage.get("rateQuantity", {})):
+        return given | {"value": rate["value"], "unit": _unit(rate)}
+    if ratio := dosage.get("rateRatio"):
+        amount, per = ratio["numerator"], ratio["denominator"]
+        return given | {"value": amount["value"] / per.get("value", 1), "unit": f"{_unit(amount)}/{_unit(per)}"}
+    return given
+
+
+def resources_in(path: Path, *, context_only: bool = False) -> Iterator[Any]:
+    """A bulk file's resources, or a JSON file's one. With `context_only`, most events are passed over."""
+    number = 0
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            if ".ndjson" not in path.name.lower():
+                yield json.load(file)
+                return
+            for number, line in enumerate(file, 1):  # noqa: B007 (an error names the line)
+                if line.strip() and (not context_only or _CONTEXT.search(line)):
+                    yield json.loads(line)
+    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+        raise SepsiscastError(f"{path} is cut short or damaged ({error}). Export it again.") from error
+    except (RecursionError, ValueError) as error:
+        where = f"line {number}" if number else "it"
+        raise SepsiscastError(
+            f"{path}: {where} is not JSON in UTF-8 ({getattr(error, 'msg', 'unreadable')})."
+        ) from error

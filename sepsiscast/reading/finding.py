@@ -1,0 +1,50 @@
+"""The files behind a table's name, in a folder of tables."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sepsiscast.errors import SepsiscastError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_SUFFIXES = (*(f".{kind}{gz}" for kind in ("csv", "tsv", "txt") for gz in ("", ".gz")), ".parquet", ".pq")
+
+
+class NoTableError(SepsiscastError):
+    """A table that a mapping names is not there."""
+
+
+def is_table(path: Path) -> bool:
+    return path.name.lower().endswith(_SUFFIXES) and not path.name.startswith((".", "_", "~$")) and path.is_file()
+
+
+def find_table(folder: Path, name: str) -> list[Path]:
+    """`name` is a file, with or without its suffix and in any case; a folder of shards; or a pattern with a *."""
+    path = folder / name
+    if "*" in name:
+        found = sorted(filter(is_table, folder.glob(name.lstrip("/"))))
+    else:
+        names = {path.name.lower() + suffix for suffix in ("", *_SUFFIXES)}
+        found = sorted(near for near in path.parent.glob("*") if near.name.lower() in names)
+        if len(found) > 1:
+            raise SepsiscastError(f"{found[0]} and {found[1]} could each be the table {name!r}. Keep only one.")
+        if found and found[0].is_dir():
+            found = sorted(filter(is_table, found[0].rglob("*")))
+    if not found:
+        raise NoTableError(f"{folder} has no table {name!r}, as CSV, TSV or Parquet.")
+    return found
+
+
+def read_whole(shards: Sequence[Any], columns: Sequence[str] | None = None) -> "pl.DataFrame":
+    """A small table's files or frames, as one frame."""
+    import polars as pl
+
+    from sepsiscast.reading.tables import Table
+
+    frames = []
+    for table in map(Table, shards):
+        wanted = [name for name in table.header if columns is None or name in columns]
+        frames += [frame.select(wanted) for frame in table.frames(wanted)] or [pl.DataFrame(schema=wanted)]
+    return pl.concat(frames, how="diagonal_relaxed")

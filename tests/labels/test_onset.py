@@ -1,0 +1,83 @@
+import numpy as np
+import pytest
+
+from tests.events.helpers import event, export, load, notes, stay
+
+
+def course(start, hours=72, code="Antibiotic", every=12):
+    return [event(start + after, code) for after in range(0, hours + 1, every)]
+
+
+def onset(*events, damage=100, sepsis="challenge"):
+    measured = [event(1, "HR", 80), event(1, "Platelets", 200), event(damage, "Platelets", 90, available=damage + 20)]
+    others = [event(1, code, stay="other") for code in ("HR", "BloodCulture", "Antibiotic")]
+    source = export([*measured, *events, *others], [stay(discharged=160), stay("other")])
+    found = load(source, sepsis).onsets[0]
+    return None if np.isnan(found) else found
+
+
+@pytest.mark.parametrize(
+    ("culture", "antibiotic", "expected"),
+    [(95.5, 99, 96), (95, 167, 95), (95, 167.1, None), (119, 95, 95), (119.1, 95, None), (110, 111, 100)],
+)
+def test_cultures_and_antibiotics_must_be_close_and_the_earliest_event_is_the_onset(culture, antibiotic, expected):
+    assert onset(event(culture, "BloodCulture"), *course(antibiotic)) == expected
+
+
+@pytest.mark.parametrize(
+    ("sepsis", "damage", "expected"),
+    [
+        *(("challenge", *case) for case in [(75, None), (76, 76), (112, 100), (113, None)]),
+        *(("mimic-code", *case) for case in [(28, None), (29, 52), (124, 100), (125, None)]),
+    ],
+)
+def test_damage_must_be_close_to_suspicion(sepsis, damage, expected):
+    assert onset(event(100, "BloodCulture"), *course(100), damage=damage, sepsis=sepsis) == expected
+
+
+@pytest.mark.parametrize(
+    ("treatment", "challenge"),
+    [
+        ([event(98, "BloodCulture"), event(99, "Antibiotic", end=171)], 98),
+        ([event(98, "BloodCulture"), *course(99, every=24)], 98),
+        ([event(98, "BloodCulture"), *course(99, hours=60)], None),
+        ([event(98, "BloodCulture"), *course(99, hours=96, every=48)], None),
+        ([event(98, "BloodCulture"), *course(99, code="OtherAntibiotic")], None),
+        ([event(98, "OtherCulture"), *course(99)], None),
+        ([event(98, "BloodCulture"), event(99, "Levofloxacin", end=200, route="PO")], None),
+        ([event(98, "BloodCulture"), event(99, "Levofloxacin", end=200, route="IVPB")], 98),
+    ],
+)
+def test_the_challenge_wants_blood_cultures_and_three_days_intravenously_and_mimic_code_does_not(treatment, challenge):
+    assert (onset(*treatment), onset(*treatment, sepsis="mimic-code")) == (challenge, 98)
+
+
+def test_eye_drops_are_no_antibiotic():
+    assert onset(event(98, "BloodCulture"), event(99, "Ofloxacin", route="BOTH EYES"), sepsis="mimic-code") is None
+
+
+def test_only_a_new_drug_raises_suspicion_in_a_patient_who_is_on_antibiotics():
+    running = [event(98, "BloodCulture"), *(event(hour, "Cefazolin", route="IV") for hour in range(10, 200, 8))]
+    assert onset(*running) is None
+    assert onset(*running, event(99, "Meropenem", route="IV")) == 98
+
+
+def test_a_culture_with_only_a_date_counts_for_the_whole_day():
+    assert onset(event("2024-05-24", "BloodCulture"), *course(183), damage=90) == 88
+
+
+def test_sepsis_on_arrival_has_an_onset_before_admission():
+    assert onset(event(-5, "BloodCulture"), *course(-4), damage=2) == -5
+
+
+@pytest.mark.parametrize("present", ["BloodCulture", "Antibiotic"])
+def test_an_export_that_lacks_cultures_or_antibiotics_is_unlabelled(present):
+    cohort = load(export([event(1, "HR", 80), event(1, present)]))
+    assert not cohort.labelled and "No labels" in notes(cohort)
+
+
+def test_organs_that_cannot_be_scored_are_named():
+    events = [event(1, "MAP", 80), event(1, "Creatinine", 1), event(1, "BloodCulture"), event(1, "Antibiotic")]
+    said = notes(load(export(events)))
+    assert "scored for respiration, coagulation, liver, cns," in said
+    assert "without vasopressors (cardiovascular), urine (renal)" in said
