@@ -1,6 +1,6 @@
 """Score a folder of records: python driver.py IN OUT [--model NAME_OR_PATH]"""
 
-from sepsiscast.cli import run
+from sepsiscast.cli.entry import drive
 
 if __name__ == "__main__":
-    run("predict")
+    drive()

@@ -25,6 +25,10 @@ _CGROUP = Path("/sys/fs/cgroup")
 _QUOTA_FILES = (["cpu.max"], ["cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us"])  # Versions 2 and 1.
 
 
+class ClusterError(SepsiscastError):
+    """The cluster cannot do the work."""
+
+
 @dataclass(frozen=True)
 class Workers:
     """`jobs` threads (default: every core that the process may use), or the cluster behind `scheduler`."""
@@ -98,16 +102,16 @@ def _cluster(scheduler: str) -> Iterator[tuple[Submit, int]]:
     try:
         client = Client(scheduler, timeout=_CONNECT_SECONDS)
     except (OSError, ValueError) as error:
-        raise SepsiscastError(f"No Dask scheduler answers at {scheduler}. Start one with `dask scheduler`.") from error
+        raise ClusterError(f"No Dask scheduler answers at {scheduler}. Start one with `dask scheduler`.") from error
     # A table's rows travel inside its tasks, on purpose.
     with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1TB"}):
         try:
             client.wait_for_workers(1, timeout=_WAIT_FOR_WORKER_SECONDS)
         except TimeoutError as error:
-            raise SepsiscastError(f"The scheduler has no worker. Start one with `dask worker {scheduler}`.") from error
+            raise ClusterError(f"The scheduler has no worker. Start one with `dask worker {scheduler}`.") from error
         try:
             yield functools.partial(client.submit, pure=False), sum(client.nthreads().values())
         except (CancelledError, ImportError, KilledWorker, RuntimeError) as error:
-            raise SepsiscastError(
+            raise ClusterError(
                 f"The cluster failed ({error!r}). Check that it is up, and has this release of sepsiscast."
             ) from error

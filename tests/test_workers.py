@@ -11,7 +11,7 @@ import pytest
 from distributed import Client
 
 from sepsiscast import workers
-from sepsiscast.reading import folders
+from sepsiscast.loading import sources
 from sepsiscast.workers import Workers
 from tests.conftest import ROOT, contents
 
@@ -19,8 +19,8 @@ from tests.conftest import ROOT, contents
 DOOMED = """
 import itertools, os
 from sepsiscast.reading import folders
-read, batches = folders.read_files, itertools.count(1)
-folders.read_files = lambda *given: os.kill(os.getpid(), 9) if next(batches) == 3 else read(*given)
+read, batches = folders.alike_files, itertools.count(1)
+folders.alike_files = lambda *given: os.kill(os.getpid(), 9) if next(batches) == 3 else read(*given)
 """
 
 
@@ -79,7 +79,7 @@ def cluster(*first_workers_options):
 
 
 def test_a_cluster_gives_the_local_output_though_a_worker_is_killed(cli, ward, tmp_path, monkeypatch):
-    monkeypatch.setattr(folders, "MOST_FILES_A_BATCH", 2)
+    monkeypatch.setattr(sources, "MOST_FILES_A_TASK", 2)
     cli("predict", ward, tmp_path / "local")
     (tmp_path / "doomed.py").write_text(DOOMED)
     with cluster("--preload", str(tmp_path / "doomed.py")) as (address, doomed):
@@ -95,7 +95,11 @@ def test_cross_validation_on_a_cluster_gives_the_local_result(cli, ward):
     assert "Utility" in remote.out and remote.out == cli(*command).out
 
 
-def test_no_scheduler_is_a_clear_error(cli, folder, tmp_path):
-    run = cli("predict", folder, tmp_path / "out", "--scheduler", f"127.0.0.1:{free_port()}")
+@pytest.mark.parametrize("name", ["out", "out.csv"])
+def test_no_scheduler_is_a_clear_error_that_costs_no_old_result(name, cli, folder, tmp_path, monkeypatch):
+    monkeypatch.setattr(workers, "_CONNECT_SECONDS", 0.2)
+    cli("predict", folder, tmp_path / name)
+    before = sorted(tmp_path.rglob("*"))
+    run = cli("predict", folder, tmp_path / name, "--scheduler", f"127.0.0.1:{free_port()}")
     assert run.status == 1 and "No Dask scheduler answers" in run.err
-    assert not (tmp_path / "out").exists()
+    assert sorted(tmp_path.rglob("*")) == before

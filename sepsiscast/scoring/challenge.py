@@ -6,7 +6,7 @@ import threading
 import numpy as np
 
 from sepsiscast.compiled import compiled
-from sepsiscast.model.catalog import load_and_name
+from sepsiscast.model.catalog import ENTRY_DEFAULT, load_and_name
 from sepsiscast.model.model import Model
 from sepsiscast.records.arrays import as_hours
 from sepsiscast.records.cleaning import Cleaner
@@ -30,8 +30,8 @@ _cleaner = Cleaner(CHALLENGE)
 
 
 def load_sepsis_model() -> Model:
-    """The model that SEPSISCAST_MODEL names, or else the default in model/."""
-    model, announcement = load_and_name()
+    """The model that SEPSISCAST_MODEL names, or else the default in model/, which is shipped as `leaderboard`."""
+    model, announcement = load_and_name(default=ENTRY_DEFAULT)
     print(announcement, file=sys.stderr)
     return model
 

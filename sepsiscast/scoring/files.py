@@ -1,90 +1,108 @@
 """Scoring records on disk into prediction files or a table, in bounded batches."""
 
-import contextlib
 import functools
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.events.stamps import hour_ends
 from sepsiscast.loading.readers import Batch
 from sepsiscast.loading.sources import Source, open_source, refusal
 from sepsiscast.model.model import Model
-from sepsiscast.reading.folders import name_of
+from sepsiscast.reading.folders import name_of, stem_of
 from sepsiscast.records.evidence import Evidence
 from sepsiscast.schema.mapping import Mapping
 from sepsiscast.scoring.batch import score_cohort
 from sepsiscast.workers import Workers
 from sepsiscast.writing.folders import PredictionFolder, prediction_folder
 from sepsiscast.writing.official import official_texts
-from sepsiscast.writing.tables import TABLE_SUFFIXES, prediction_frame, prediction_table, withdrawing
+from sepsiscast.writing.tables import TABLE_SUFFIXES, prediction_frame, prediction_table
+from sepsiscast.writing.withdrawing import withdrawing
 
 if TYPE_CHECKING:
     import polars as pl
 
+Answer = TypeVar("Answer")
+
 
 def predict_files(model: Model, data: Path, target: Path, mapping: Mapping, workers: Workers) -> Evidence:
     """Write a table if `target` is named like one or `data` is one, else one official file a patient."""
-    if target.suffix.lower() in TABLE_SUFFIXES and not target.is_dir():
-        with withdrawing(target) if data.exists() else contextlib.nullcontext():
-            source = open_source(data, mapping, model.needs)
-        return _write_table(model, source, target, workers)
-    source = open_source(data, mapping, model.needs)
-    if not source.file_names:
-        return _write_table(model, source, target / f"{source.name}.csv", workers)
+    is_table = target.suffix.lower() in TABLE_SUFFIXES and not target.is_dir()
     if target.suffix.lower() == ".psv" and not target.is_dir():
         raise SepsiscastError(f"{target}: give a folder for the official files, or a .csv or .parquet table.")
-    return _write_folder(model, source, target, workers)
+    with withdrawing(_earlier_outputs(data, target, is_table)):
+        source = open_source(data, mapping, model.needs)
+    if source.file_names and not is_table:
+        return _write_folder(model, source, target, workers)
+    return _write_table(model, source, target if is_table else target / f"{source.name}.csv", workers)
+
+
+def _earlier_outputs(data: Path, target: Path, is_table: bool) -> list[Path]:
+    """Where predictions for `data` may lie, as far as can be told before it is opened."""
+    if not data.exists():
+        return []
+    paths = [target] if is_table else [target, target / name_of(str(data)), target / f"{stem_of(str(data))}.csv"]
+    if any(path.exists() and path.samefile(data) for path in paths):
+        raise SepsiscastError(f"The predictions would replace {data}, which is the input. Choose another output.")
+    return paths
 
 
 def _write_folder(model: Model, source: Source, target: Path, workers: Workers) -> Evidence:
-    source.check_distinct(name_of)
     names, evidence = set(source.file_names or ()), Evidence()
-    with prediction_folder(target, names) as folder:
-        work = functools.partial(_score, reader=source.reader, model=model, folder=folder)
-        try:
-            for part, _ in workers.map(work, source.tasks(workers), "Scoring", source.count):
-                evidence.add(part)
-            source.conclude(evidence)
-        except SepsiscastError:
-            folder.withdraw(names)
-            raise
+    with prediction_folder(target, names) as folder, withdrawing(target / name for name in names):
+        source.check_distinct(name_of)
+        for _ in _answers(source, functools.partial(_write_files, model, folder), workers, evidence):
+            pass
         folder.withdraw(map(name_of, evidence.refused))
     return evidence
 
 
 def _write_table(model: Model, source: Source, target: Path, workers: Workers) -> Evidence:
-    source.check_distinct()
-    evidence, work = Evidence(), functools.partial(_score, reader=source.reader, model=model, folder=None)
-    with prediction_table(target) as append, withdrawing(target):
-        is_empty = True
-        for part, frames in workers.map(work, source.tasks(workers), "Scoring", source.count):
-            evidence.add(part)
-            for frame in frames:
-                append(frame)
-                is_empty = False
-        source.conclude(evidence)
-        if is_empty:
-            raise refusal(evidence.refused)
+    evidence = Evidence()
+    with prediction_table(target) as append, withdrawing([target]):
+        source.check_distinct()
+        for frame in _answers(source, functools.partial(_frame_of, model), workers, evidence):
+            append(frame)
+        if not evidence.stays:
+            raise refusal(evidence.refused) if evidence.refused else SepsiscastError(f"{source.origin} holds no stays.")
     return evidence
 
 
-def _score(
-    task: Any, reader: Callable[[Any], Iterator[Batch]], model: Model, folder: PredictionFolder | None
-) -> tuple[Evidence, list["pl.DataFrame"]]:
-    """Answers are in the order that the rows were given: as files in `folder`, or else as frames."""
-    evidence, frames = Evidence(), []
-    for cohort, part, file_names in reader(task):
+def _answers(
+    source: Source, answer: Callable[[Batch], Answer], workers: Workers, evidence: Evidence
+) -> Iterator[Answer]:
+    """Each batch's answer, in order. The `evidence` grows meanwhile, and is judged after the last."""
+    work = functools.partial(_read_and_answer, source.reader, answer)
+    for part, answers in workers.map(work, source.tasks(workers), "Scoring", source.count):
         evidence.add(part)
-        if not len(cohort):
-            continue
-        risks, alarms = score_cohort(model, cohort)
-        back = cohort.input_order
-        if folder:
-            folder.write(list(file_names), official_texts(risks[back], alarms[back], cohort.offsets))
-        else:
-            alerts = model.policy.alerts(risks, cohort.hours, cohort.starts)
-            answers = cohort.hours[back], risks[back], alarms[back], alerts[back]
-            frames.append(prediction_frame(cohort.ids[cohort.stay_of_row[back]], *answers, hour_ends(cohort)))
-    return evidence, frames
+        yield from answers
+    source.conclude(evidence)
+
+
+def _read_and_answer(
+    reader: Callable[[Any], Iterator[Batch]], answer: Callable[[Batch], Answer], task: Any
+) -> tuple[Evidence, list[Answer]]:
+    evidence, answers = Evidence(), []
+    for batch in reader(task):
+        evidence.add(batch.evidence)
+        if len(batch.cohort):
+            answers.append(answer(batch))
+    return evidence, answers
+
+
+def _write_files(model: Model, folder: PredictionFolder, batch: Batch) -> None:
+    risks, alarms = score_cohort(model, batch.cohort)
+    back = batch.cohort.input_order
+    folder.write(batch.file_names, official_texts(risks[back], alarms[back], batch.cohort.offsets))
+
+
+def _frame_of(model: Model, batch: Batch) -> "pl.DataFrame":
+    import polars as pl
+
+    cohort = batch.cohort
+    risks, alarms = score_cohort(model, cohort)
+    alerts = model.policy.alerts(risks, cohort.hours, cohort.starts)
+    patients = pl.Series(cohort.ids.tolist(), dtype=pl.String).gather(cohort.stay_of_row)
+    frame = prediction_frame(patients, cohort.hours, risks, alarms, alerts, hour_ends(cohort))
+    return frame[cohort.input_order] if len(cohort.input_rows) else frame

@@ -16,6 +16,7 @@ from pathlib import Path
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.reading.folders import record_files
 from sepsiscast.schema.variables import PROBABILITY
+from sepsiscast.workers import ClusterError
 from sepsiscast.writing.files import check_writable, head, made_if_used, naming, write_whole
 from sepsiscast.writing.locks import sole_writer
 from sepsiscast.writing.official import HEADER
@@ -38,7 +39,7 @@ class PredictionFolder:
 
     def write(self, names: Sequence[str], texts: Iterable[bytes]) -> None:
         if not os.path.exists(os.path.join(self.path, _LOCK)):
-            raise SepsiscastError(f"A worker cannot see {self.path}. Use storage that all of them share.")
+            raise ClusterError(f"A worker cannot see {self.path}. Use storage that all of them share.")
         self._mark(names)
         path = self.path
         try:
@@ -67,7 +68,7 @@ class PredictionFolder:
         settled = set("\n".join(names).split("\n"))
         if left := sorted(name for name in listed - settled if Path(self.path, name).is_file()):
             write_whole(path, _NOTICE + os.fsencode("\n".join(left)) + b"\n")
-            log.warning(f"{path} lists {len(left):,} prediction(s) of an earlier run that did not finish.")
+            log.warning(f"{path} lists {len(left):,} prediction(s) of a run that did not finish.")
         else:
             path.unlink()
 
@@ -84,17 +85,21 @@ def prediction_folder(path: Path, names: Collection[str]) -> Iterator[Prediction
             _check_contents(path, names)
         try:
             yield folder
-        except BaseException:
+        except BaseException as error:
             if is_new and folder.was_empty:
                 _discard(path, {*names, UNFINISHED, _LOCK})
+            elif isinstance(error, SepsiscastError):  # After a refusal, the files that it touched may all be gone.
+                folder._unmark(())
             raise
         folder._unmark(names)
 
 
 def _check_contents(folder: Path, names: Collection[str]) -> None:
     """Refuse a folder that holds records, or anything but a prediction under a name that we will write."""
-    entries = record_files(folder)
-    folded = {name.casefold() for name in names} if entries else set()  # Some file systems ignore case.
+    folded = {name.casefold() for name in names}  # Some file systems ignore case.
+    with os.scandir(folder) as found:
+        entries = [entry for entry in found if entry.name.casefold() in folded]
+    entries += [entry for entry in record_files(folder) if entry.name.casefold() not in folded]
     for entry in entries:
         start = head(entry.path) if entry.is_file() else b"?"
         if not start or start.startswith(HEADER):

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from sepsiscast.errors import SepsiscastError
 from sepsiscast.schema.variables import ALARM, ALERT, PROBABILITY
 from sepsiscast.writing.files import check_replaceable, head, replacing
 
@@ -65,10 +64,10 @@ def column_names(path: Path) -> list[str]:
 
 
 def check_prediction_table(path: Path) -> None:
-    check_replaceable(path, "a table of predictions", _is_prediction_table)
+    check_replaceable(path, "a table of predictions", is_prediction_table)
 
 
-def _is_prediction_table(path: Path) -> bool:
+def is_prediction_table(path: Path) -> bool:
     return [name for name in column_names(path) if name not in (ALERT, _TIME)] == _COLUMNS
 
 
@@ -78,17 +77,6 @@ def prediction_table(path: Path) -> Iterator[Append]:
     check_prediction_table(path)
     with table_writer(path) as append:
         yield append
-
-
-@contextlib.contextmanager
-def withdrawing(path: Path) -> Iterator[None]:
-    """Wrap the reading of an input in this. If the input is refused, the old predictions at `path` are removed."""
-    try:
-        yield
-    except SepsiscastError:
-        if path.is_file() and _is_prediction_table(path):
-            path.resolve().unlink()
-        raise
 
 
 @contextlib.contextmanager

@@ -8,6 +8,8 @@ import signal
 import polars as pl
 import pytest
 
+import sepsiscast
+from examples.synthetic import write_folder
 from sepsiscast.loading import sources
 from sepsiscast.reading import folders, tables
 from tests.conftest import ROOT, contents, process
@@ -15,14 +17,15 @@ from tests.helpers import frame_of
 
 # Sends itself a signal once some files have been scored.
 INTERRUPTED = """
-import os, sys
+import os, sys, time
 from sepsiscast import cli
 from sepsiscast.scoring import files
-score, number = files._score_batch, int(sys.argv.pop())
+score, number = files._write_files, int(sys.argv.pop())
 def score_then_stop(*given, **named):
     score(*given, **named)
     os.kill(os.getpid(), number)
-files._score_batch = score_then_stop
+    time.sleep(5)
+files._write_files = score_then_stop
 cli.run("predict")
 """
 
@@ -63,7 +66,7 @@ def test_records_are_never_overwritten(how, cli, folder, tmp_path):
             (target / "another.psv").write_bytes(before["synthetic001.psv"])
     held = contents(target)
     run = cli("predict", folder, target)
-    assert run.status == 1 and "not a prediction" in run.err
+    assert run.status == 1 and "Choose another output" in run.err
     assert (contents(folder), contents(target)) == (before, held)
 
 
@@ -99,24 +102,71 @@ def test_a_bad_file_is_named_and_the_rest_are_scored(cli, folder, tmp_path):
     assert contents(tmp_path / "out") == expected
 
 
-@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGINT, signal.SIGTERM])
-def test_a_kill_leaves_nothing_partial_and_a_rerun_finishes(number, cli, folder, tmp_path):
-    stopped = process("-c", INTERRUPTED, folder, tmp_path / "out", int(number))
+@pytest.mark.parametrize(
+    ("data", "target"),
+    [("in", "out"), ("in", "out.csv"), ("in.csv", "out.parquet"), ("in.csv", "out"), ("a.psv", "out")],
+)
+@pytest.mark.parametrize("fault", ["header", "clock"])
+def test_no_old_prediction_outlives_a_refused_input(data, target, fault, cli, stays, tmp_path, monkeypatch):
+    def save(stays, spoil=str):
+        write_folder(tmp_path / "in", stays)
+        frame_of(stays).to_csv("in.csv", index=False)
+        shutil.copy("in/synthetic001.psv", "a.psv")
+        for path in [*tmp_path.glob("in/*"), tmp_path / "in.csv", tmp_path / "a.psv"]:
+            path.write_text(spoil(path.read_text()))
+
+    def outputs():
+        return [*tmp_path.glob("out.*"), *tmp_path.glob("out/*")]
+
+    monkeypatch.chdir(tmp_path)
+    save(stays)
+    assert cli("predict", data, target).status == 0
+    assert cli("predict", "mistyped", target).status == 1 and outputs()
+    if fault == "header":
+        save(stays, lambda text: text.replace("ICULOS", "x"))
+    else:
+        save([stay * [*[1] * 39, 60, 1] for stay in stays])  # In minutes, which is known only at the end.
+    assert cli("predict", data, target).status == 1
+    assert not outputs()
+
+
+@pytest.mark.parametrize(("data", "target"), [("out", "out"), ("out/synthetic001.psv", "out"), ("a.csv", "a.csv")])
+def test_predictions_given_as_the_input_are_kept(data, target, cli, folder, tmp_path):
+    for each in ("out", "a.csv"):
+        cli("predict", folder, tmp_path / each)
+    before = sorted(tmp_path.rglob("*"))
+    assert cli("predict", tmp_path / data, tmp_path / target).status == 1
+    assert sorted(tmp_path.rglob("*")) == before
+
+
+@pytest.mark.parametrize(("number", "is_new"), [(signal.SIGKILL, True), (signal.SIGINT, True), (signal.SIGTERM, False)])
+def test_after_a_kill_nothing_is_evaluated_until_a_rerun_finishes(number, is_new, cli, folder, tmp_path):
+    out = tmp_path / "out"
+    if not is_new:
+        cli("predict", folder, out, "--model", "paper")
+    stopped = process("-c", INTERRUPTED, folder, out, int(number))
     assert stopped.returncode and "Traceback" not in stopped.stderr
-    assert (tmp_path / "out/UNFINISHED").exists() if number == signal.SIGKILL else not (tmp_path / "out").exists()
-    assert cli("predict", folder, tmp_path / "out").status == 0
+    assert ("does not exist" if number == signal.SIGINT else "has not finished") in cli("evaluate", folder, out).err
+    assert cli("predict", folder, out).status == cli("evaluate", folder, out).status == 0
     assert sorted(os.listdir(tmp_path)) == ["in", "out"]
-    assert sorted(os.listdir(tmp_path / "out")) == sorted(os.listdir(folder))
+    assert sorted(os.listdir(out)) == sorted(os.listdir(folder))
 
 
 @pytest.mark.parametrize("target", ["out", "out.csv", "out.parquet"])
-def test_a_full_disk_leaves_nothing_partial(target, folder, tmp_path):
+def test_a_full_disk_is_named_and_leaves_nothing_partial(target, folder, tmp_path):
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (300, 300))
 
     run = process(ROOT / "driver.py", folder, tmp_path / target, preexec_fn=small_disk)
-    assert run.returncode == 1 and "error:" in run.stderr and "Traceback" not in run.stderr
+    assert run.returncode == 1 and f"error: {tmp_path / target}" in run.stderr and "Traceback" not in run.stderr
     assert os.listdir(tmp_path) == ["in"]
+
+
+def test_a_table_has_the_alerts_that_the_api_gives(cli, ward, tmp_path):
+    cli("predict", ward, tmp_path / "out.parquet")
+    table = pl.read_parquet(tmp_path / "out.parquet")
+    assert table.equals(sepsiscast.predict(ward).to_frame())
+    assert 0 < table["Alert"].sum() < table["PredictedLabel"].sum()
 
 
 def test_an_identifier_is_neither_a_path_nor_a_formula(cli, stays, tmp_path):

@@ -1,0 +1,47 @@
+"""Whether some records are plainly not the challenge's, so that a model made for its leaderboard would mislead."""
+
+import contextlib
+import math
+from dataclasses import replace
+from pathlib import Path
+
+from sepsiscast.errors import SepsiscastError
+from sepsiscast.loading.cohorts import load_quietly
+from sepsiscast.loading.sources import open_source
+from sepsiscast.reading.folders import record_files
+from sepsiscast.records.cohort import Cohort
+from sepsiscast.records.verdict import findings_in
+from sepsiscast.schema.mapping import Mapping
+from sepsiscast.workers import Workers
+
+_SAMPLED_FILES = 400
+_CUT_OFF = 60  # Nearly all of the challenge's non-septic stays end by this hour.
+_FEWEST_STAYS = 50
+_MOST_PAST_CUT_OFF = 0.15
+
+
+def why_not_the_challenges(data: Path, mapping: Mapping) -> str | None:
+    """The reason, if there is one. Records that cannot be read give none: scoring them will say what is wrong."""
+    sample = _even_sample(data, mapping) if data.is_dir() else _first_stays(data, mapping)
+    if sample is None:
+        return None
+    if sample.findings.filled:
+        return "their gaps were filled"
+    is_long = sample.hours[sample.offsets[1:] - 1][~sample.septic] > _CUT_OFF
+    if len(is_long) >= _FEWEST_STAYS and is_long.mean() > _MOST_PAST_CUT_OFF:
+        return f"{is_long.mean():.0%} of the stays not labelled septic pass {_CUT_OFF} hours"
+    return None
+
+
+def _even_sample(folder: Path, mapping: Mapping) -> Cohort | None:
+    paths = sorted(entry.path for entry in record_files(folder))
+    return load_quietly(paths[:: math.ceil(len(paths) / _SAMPLED_FILES)], mapping) if paths else None
+
+
+def _first_stays(table: Path, mapping: Mapping) -> Cohort | None:
+    for labels in (True, False):
+        with contextlib.suppress(SepsiscastError, StopIteration):
+            source = open_source(table, mapping, labels=labels)
+            batch = next(source.reader(next(iter(source.tasks(Workers(1))))))
+            return replace(batch.cohort, findings=findings_in(batch.evidence))
+    return None
