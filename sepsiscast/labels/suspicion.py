@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sepsiscast.records.timeline import HOUR, Events, Timeline, starts_of_runs
+from sepsiscast.records.timeline import DAY, HOUR, Events, Timeline, starts_of_runs
 
 _ANTIBIOTIC_AFTER_CULTURE = 72 * HOUR
 _CULTURE_AFTER_ANTIBIOTIC = 24 * HOUR
@@ -55,8 +55,17 @@ def _after_pause(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
 
 
 def _paired(drugs: Events, cultures: Events) -> Suspicions:
-    """Each drug with the earliest culture in reach. A culture that has only a date lasts for that day."""
-    given = drugs.moments()
+    """Each drug with the earliest culture in reach.
+
+    One that has only a date may be from any hour of it. It gives way to one of that day that preceded the drug.
+    """
+    given, has_time = drugs.moments(), cultures.until == cultures.at
+    timed, dated = (_earliest_in_reach(given, cultures.take(which)) for which in (has_time, ~has_time))
+    drawn = np.where((timed <= given) & (timed - DAY < dated), timed, np.minimum(timed, dated))
+    paired = drawn <= given + _CULTURE_AFTER_ANTIBIOTIC
+    return Suspicions(drugs.stay[paired], drugs.at[paired], (drugs.at + drawn - given)[paired])
+
+
+def _earliest_in_reach(given: np.ndarray, cultures: Events) -> np.ndarray:
     first = np.searchsorted(np.maximum.accumulate(cultures.moments(cultures.until)), given - _ANTIBIOTIC_AFTER_CULTURE)
-    paired = np.append(cultures.moments(), np.iinfo(np.int64).max)[first] <= given + _CULTURE_AFTER_ANTIBIOTIC
-    return Suspicions(drugs.stay[paired], drugs.at[paired], cultures.at[first[paired]])
+    return np.append(cultures.moments(), 1 << 62)[first]

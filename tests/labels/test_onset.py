@@ -66,6 +66,11 @@ def test_a_culture_with_only_a_date_counts_for_the_whole_day():
     assert onset(event("2024-05-24", "BloodCulture"), *course(183), damage=90) == 88
 
 
+@pytest.mark.parametrize(("timed", "expected"), [(95, 95), (100, 88)])
+def test_a_dated_culture_gives_way_to_a_timed_one_of_that_day_before_the_drug(timed, expected):
+    assert onset(event("2024-05-24", "BloodCulture"), event(timed, "BloodCulture"), *course(99), damage=98) == expected
+
+
 def test_sepsis_on_arrival_has_an_onset_before_admission():
     assert onset(event(-5, "BloodCulture"), *course(-4), damage=2) == -5
 
