@@ -1,17 +1,22 @@
 """The two functions that the organisers' driver calls."""
 
+import math
 import sys
 import threading
 
 import numpy as np
 
 from sepsiscast.compiled import compiled
+from sepsiscast.errors import SepsiscastError
 from sepsiscast.model.catalog import ENTRY_DEFAULT, load_and_name
 from sepsiscast.model.model import Model
 from sepsiscast.records.arrays import as_hours
-from sepsiscast.records.cleaning import Cleaner
+from sepsiscast.records.cleaning import clean_value, value_rule
+from sepsiscast.records.clock import whole_hour
 from sepsiscast.schema.variables import CHALLENGE, WIDTH
-from sepsiscast.scoring.live import LiveStay
+
+_CLOCK = CHALLENGE.index("ICULOS")
+_RULES = np.array([value_rule(variable) for variable in CHALLENGE])
 
 
 class _LastCall(threading.local):
@@ -19,20 +24,21 @@ class _LastCall(threading.local):
 
     model: Model | None = None
     count = 0
-    stay: LiveStay
+    hour: int | None = None
+    state: np.ndarray
 
     def __init__(self) -> None:
         self.rows = np.empty((0, WIDTH), dtype=np.int64)
 
 
 _last = _LastCall()
-_cleaner = Cleaner(CHALLENGE)
 
 
 def load_sepsis_model() -> Model:
     """The model that SEPSISCAST_MODEL names, or else the default in model/, which is shipped as `leaderboard`."""
     model, announcement = load_and_name(default=ENTRY_DEFAULT)
-    print(announcement, file=sys.stderr)
+    if sys.stderr:
+        print(announcement, file=sys.stderr)
     return model
 
 
@@ -46,24 +52,40 @@ def get_sepsis_score(data: np.ndarray, model: Model) -> tuple[float, int]:
     last.model = None  # An error or an interrupt below leaves nothing to build on.
     if len(data) > len(last.rows):
         last.rows = np.empty((max(2 * len(data), 512), WIDTH), dtype=np.int64)
-    known = _remember(data.view(np.int64), last.rows, known)
-    if not known:
-        last.stay = LiveStay(model)
-    new_rows = _cleaner.clean_rows(data[known:, :WIDTH])
-    risk = last.stay.advance(model, new_rows)
-    last.model, last.count = model, len(data)
-    return risk, int(risk > model.threshold)
+    rows = _new_rows(data, last.rows, known, len(model.means))
+    if len(rows) == len(data):
+        last.state, last.hour = model.features.new_state(), None
+    hour = last.hour
+    for index, given in enumerate(rows[:, _CLOCK].tolist()):
+        rows[index, _CLOCK] = hour = _next_hour(hour, given)
+    scores = model.forest.predict(model.features.advance(model.means, last.state, rows))
+    risk = model.calibration.risk(scores, np.array([hour])).item()
+    last.model, last.count, last.hour = model, len(data), hour
+    return risk, int(model.policy.alarms(risk))
+
+
+def _next_hour(last: int | None, given: float) -> int:
+    hour = whole_hour((last or 0) + 1 if math.isnan(given) else given)
+    if last is not None and hour <= last:
+        raise SepsiscastError(f"ICULOS must rise: hour {hour} came after hour {last} was scored.")
+    return hour
 
 
 @compiled
-def _remember(bits: np.ndarray, remembered: np.ndarray, known: int) -> int:
-    """Keep a copy of `bits`. Gives `known` if that many rows were the same already, and otherwise 0."""
+def _new_rows(data: np.ndarray, remembered: np.ndarray, known: int, width: int) -> np.ndarray:
+    """The rows after the `known` ones, or all if any of those has changed: remembered, cleaned, and `width` wide."""
     differences = 0
     for row in range(known):
         for column in range(WIDTH):
-            differences |= bits[row, column] ^ remembered[row, column]
+            differences |= np.float64(data[row, column]).view(np.int64) ^ remembered[row, column]
     known *= differences == 0
-    for row in range(known, len(bits)):
+    rows = np.empty((len(data) - known, width))
+    for row in range(known, len(data)):
+        for column in range(WIDTH, width):  # A site's own variables are never measured here.
+            rows[row - known, column] = np.nan
         for column in range(WIDTH):
-            remembered[row, column] = bits[row, column]
-    return known
+            value, rule = data[row, column], _RULES[column]
+            remembered[row, column] = np.float64(value).view(np.int64)
+            cleaned, _ = clean_value(value, rule[0], rule[1], rule[2], rule[3], rule[4], rule[5], rule[6])
+            rows[row - known, column] = cleaned
+    return rows
