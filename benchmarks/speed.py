@@ -2,23 +2,18 @@
 
 import argparse
 import functools
-import shutil
 import statistics
-import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-import polars as pl
 
 from benchmarks.common import print_table
-from benchmarks.speed_tools import Cost, linked, medians, options_for, python
+from benchmarks.speed_tools import Cost, Rows, as_table, gathered, linked, medians, options_for, python, read
 from get_sepsis_score import get_sepsis_score
 from sepsiscast import load_model
 from sepsiscast.openmp import lightgbm
-
-Rows = Iterator[list[object]]
 
 MODELS = ("leaderboard", "robust", "paper")
 LOADTXT = """import numpy, pathlib, sys
@@ -40,7 +35,7 @@ def start(whole: Path, scratch: Path, options: argparse.Namespace) -> Rows:
 
 def folder(whole: Path, scratch: Path, options: argparse.Namespace) -> Rows:
     """No output is deleted until the end: ext4 is slow to make files just after many were deleted."""
-    table = as_table(whole, scratch / "stays.parquet")
+    table = as_table(sorted(whole.iterdir()), scratch / "stays.parquet")
 
     def driver(model: str, turn: int) -> Cost:
         return python("driver.py", whole, scratch / f"{model}-{turn}", *["--model", model] * (model != "leaderboard"))
@@ -59,16 +54,6 @@ def folder(whole: Path, scratch: Path, options: argparse.Namespace) -> Rows:
         yield [title, cost, f"{cost.seconds / baseline.seconds:.2f}x `loadtxt`"]
         if cost is new:
             yield ["the same, into an existing folder", existing, f"{existing.seconds / new.seconds:.2f}x a new folder"]
-
-
-def as_table(whole: Path, table: Path) -> Path:
-    stays = {path.stem: read(path) for path in sorted(whole.iterdir())}
-    names = min(whole.iterdir()).read_text().partition("\n")[0].split("|")
-    patients = pl.Series("patient", np.repeat(list(stays), list(map(len, stays.values()))))
-    pl.from_numpy(np.concatenate(list(stays.values())), names).fill_nan(None).with_columns(patients).write_parquet(
-        table
-    )
-    return table
 
 
 def hour(whole: Path, scratch: Path, options: argparse.Namespace) -> Rows:
@@ -99,10 +84,6 @@ def microseconds(call: Callable[[], object], before: Callable[[], object] = lamb
     return 1e6 * statistics.median(times)
 
 
-def read(path: Path) -> np.ndarray:
-    return np.loadtxt(path, delimiter="|", skiprows=1, ndmin=2)
-
-
 def training(name: str, whole: Path, scratch: Path, options: argparse.Namespace) -> Rows:
     models = options.train_into or scratch / "models"
     yield [f"`train_model.py`, `{name}`", python("train_model.py", *options.data, models, "--recipe", name), ""]
@@ -118,10 +99,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=3, help="of the part `folder`, whose median is given")
     parser.add_argument("--train-into", type=lambda text: Path(text).absolute(), help="keep the trained models here")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as name:
-        scratch, whole = Path(name), Path(name, "whole")
-        for each in options.data:
-            shutil.copytree(each, whole, dirs_exist_ok=True)
+    with gathered(options.data) as (whole, scratch):
         python("driver.py", "examples", scratch / "compiled")
         chosen = (part for title, part in PARTS.items() if title in options.only)
         print_table(["Work", "Measured", "Ratio"], (row for part in chosen for row in part(whole, scratch, options)))

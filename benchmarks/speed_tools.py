@@ -1,12 +1,20 @@
-"""What the speed benchmarks share: timing a whole process, and printing the parts that were asked for."""
+"""What the speed benchmarks share: timing a whole process, and laying out the challenge's files."""
 
 import argparse
+import contextlib
 import os
+import shutil
 import subprocess
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+Rows = Iterator[list[object]]
 
 ROOT = Path(__file__).parents[1]
 # Peak memory is read in a small go-between, since a child's count starts from its parent's size.
@@ -51,6 +59,26 @@ def linked(folder: Path, files: Iterable[Path], copies: int = 1) -> Path:
         for copy in range(copies):
             (folder / f"{copy or ''}{path.name}").hardlink_to(path)
     return folder
+
+
+@contextlib.contextmanager
+def gathered(folders: Sequence[Path]) -> Iterator[tuple[Path, Path]]:
+    """All of the folders' files in one, and the scratch folder that holds it."""
+    with tempfile.TemporaryDirectory() as scratch:
+        for folder in folders:
+            shutil.copytree(folder, Path(scratch, "whole"), dirs_exist_ok=True)
+        yield Path(scratch, "whole"), Path(scratch)
+
+
+def read(path: Path) -> np.ndarray:
+    return np.loadtxt(path, delimiter="|", skiprows=1, ndmin=2)
+
+
+def as_table(files: Sequence[Path], table: Path) -> Path:
+    stays, names = list(map(read, files)), files[0].read_text().partition("\n")[0].split("|")
+    patients = pl.Series("patient", np.repeat([path.stem for path in files], list(map(len, stays))))
+    pl.from_numpy(np.concatenate(stays), names).fill_nan(None).with_columns(patients).write_parquet(table)
+    return table
 
 
 def options_for(description: str | None, parts: Sequence[str], usual: Sequence[str]) -> argparse.ArgumentParser:
