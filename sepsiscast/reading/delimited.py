@@ -121,6 +121,7 @@ def parse(
             separator=header.separator,
             schema={name: pl.Float64 if name in numbers else pl.String for name in names},
             columns=sorted(positions),
+            quote_char='"' if _QUOTE in text else None,
             decimal_comma=has_commas,
             truncate_ragged_lines=True,
             extra_columns="ignore",

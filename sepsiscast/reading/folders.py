@@ -1,5 +1,6 @@
 """Many small files, parsed together."""
 
+import functools
 import itertools
 import os
 import threading
@@ -45,7 +46,7 @@ def alike_files(
     paths: Sequence[str], is_name: IsName, refused: dict[str, SepsiscastError]
 ) -> Iterator[list[SmallFile]]:
     """Runs of files that share a header, a few megabytes at most. A file that cannot be read goes in `refused`."""
-    waiting, headers = iter(paths), {}
+    waiting, headers = iter(paths), _first_lines(is_name)
     while True:
         files, size = [], 0
         with _reading:
@@ -60,6 +61,12 @@ def alike_files(
         if not files:
             return
         yield from (list(run) for _, run in itertools.groupby(files, key=lambda file: file.header.line))
+
+
+@functools.lru_cache(maxsize=4)
+def _first_lines(is_name: IsName) -> dict[bytes, Header]:
+    """Those that have proved to be headers."""
+    return {}
 
 
 def _read(path: str, is_name: IsName, headers: dict[bytes, Header]) -> SmallFile:

@@ -5,7 +5,7 @@ import gzip
 import os
 import zlib
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import IO
 
 import webencodings
 
@@ -19,8 +19,17 @@ _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK
 
 def pieces(path: str, size: int) -> Iterator[bytes]:
     """Whole lines, about `size` bytes at a time. A line past the limit is the last."""
+    rest = ""
     with _opened(path) as file:
-        yield from _whole_lines(iter(lambda: file.read(size), b""))
+        for text in webencodings.iter_decode(iter(lambda: file.read(size), b""), webencodings.UTF8)[0]:
+            text = rest + text
+            end = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1  # A last "\r" may yet be followed by its "\n".
+            if end:
+                yield _lines(text[:end])
+            if len(rest := text[end:]) > LONGEST_LINE:
+                break
+    if rest:
+        yield _lines(rest)
 
 
 def small_file(path: str) -> bytes:
@@ -34,24 +43,12 @@ def small_file(path: str) -> bytes:
             content = file.read(LARGEST_SMALL_FILE + 1)
     if len(content) > LARGEST_SMALL_FILE:
         raise SepsiscastError(f"it is over the limit of {LARGEST_SMALL_FILE >> 20} MB for one patient's file.")
-    return b"".join(_whole_lines([content]))
+    return _lines(webencodings.decode(content, webencodings.UTF8)[0])
 
 
-def _whole_lines(chunks: Any) -> Iterator[bytes]:
-    rest = ""
-    for text in webencodings.iter_decode(chunks, webencodings.UTF8)[0]:
-        text = rest + text
-        if "\r" in text:  # One at the very end may yet be followed by its newline.
-            text = (
-                text[:-1].replace("\r\n", "\n").removesuffix("\r" * (text[-1] == "\n")).replace("\r", "\n") + text[-1]
-            )
-        end = text.rfind("\n") + 1
-        if end:
-            yield text[:end].encode()
-        if len(rest := text[end:]) > LONGEST_LINE:
-            break
-    if rest:
-        yield rest.removesuffix("\r").encode() + b"\n"
+def _lines(text: str) -> bytes:
+    text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+    return text.encode() if text[-1:] == "\n" else text.encode() + b"\n"
 
 
 @contextlib.contextmanager

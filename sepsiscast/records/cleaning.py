@@ -68,34 +68,45 @@ class Cleaner:
 @compiled
 def _clean(numbers: np.ndarray, offsets: np.ndarray, rules: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     width, height = numbers.shape
-    values, examples = np.full((height, width), np.nan), np.full(width, np.nan)
+    values, examples = np.empty((height, width)), np.full(width, np.nan)
     counts = np.zeros((len(offsets) - 1, width, _KINDS), np.int32)
     for stay in range(len(offsets) - 1):
+        first, end = np.uint64(offsets[stay]), np.uint64(offsets[stay + 1])
         for column in range(width):
             scale, offset, low, high = rules[column, 0], rules[column, 1], rules[column, 2], rules[column, 3]
             guess, guess_offset, flag = rules[column, 4], rules[column, 5], rules[column, 6]
-            measured = guessed = zero = typical = beyond = repeated = 0
-            last = np.nan
-            for row in range(np.uint64(offsets[stay]), np.uint64(offsets[stay + 1])):
-                above, last = last, numbers[column, row]
-                if last != last:
-                    continue
-                value, is_guessed = clean_value(last, scale, offset, low, high, guess, guess_offset, flag)
-                values[row, column] = value
-                measured += 1
-                guessed += is_guessed
-                zero += last == 0
-                repeated += last == above
-                if rules[column, 7] <= last <= rules[column, 8]:
-                    typical += 1
-                    beyond += rules[column, 9] <= last <= rules[column, 10]
-                if value != value:
-                    examples[column] = last
-                    counts[stay, column, IMPOSSIBLE] += 1
-                    counts[stay, column, SMALL] += abs(last) < _SMALL
-            counts[stay, column, MEASURED], counts[stay, column, GUESSED] = measured, guessed
-            counts[stay, column, ZERO], counts[stay, column, REPEATED] = zero, repeated
+            measured = 0
+            for row in range(first, end):
+                values[row, column] = value = numbers[column, row]
+                measured += value == value
+            if not measured:
+                continue
+            # This loop has no branch, so it runs on several rows at once. Most stays need no more.
+            within = zero = one = typical = beyond = repeated = 0
+            for row in range(first, end):
+                value = numbers[column, row]
+                within += (low <= value) & (value <= high)
+                zero += value == 0
+                one += value == 1
+                typical += (rules[column, 7] <= value) & (value <= rules[column, 8])
+                beyond += (rules[column, 9] <= value) & (value <= rules[column, 10])
+            for row in range(first + np.uint64(1), end):
+                repeated += numbers[column, row] == numbers[column, row - np.uint64(1)]
+            counts[stay, column, MEASURED], counts[stay, column, ZERO] = measured, zero
             counts[stay, column, TYPICAL], counts[stay, column, BEYOND] = typical, beyond
+            counts[stay, column, REPEATED] = repeated
+            if scale == 1 and offset == 0 and measured == (zero + one if flag else within):
+                continue
+            for row in range(first, end):
+                value = numbers[column, row]
+                values[row, column], is_guessed = clean_value(
+                    value, scale, offset, low, high, guess, guess_offset, flag
+                )
+                counts[stay, column, GUESSED] += is_guessed
+                if value == value and np.isnan(values[row, column]):
+                    examples[column] = value
+                    counts[stay, column, IMPOSSIBLE] += 1
+                    counts[stay, column, SMALL] += abs(value) < _SMALL
     return values, counts, examples
 
 

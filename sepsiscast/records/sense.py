@@ -106,7 +106,7 @@ def _zero_filled(tallies: dict[str, Tally], fewest_stays: int) -> SepsiscastErro
 def _is_foreign(tally: Tally, fewest_stays: int) -> bool:
     is_beyond = tally.share(BEYOND) >= 0.4 and tally.votes[TYPICAL] >= fewest_stays
     is_common = tally.votes[TYPICAL] >= tally.variable.telltale.stays
-    return tally.share(TYPICAL) >= _MOST and (is_beyond or is_common)
+    return tally.share(TYPICAL) >= _MOST * (1 - tally.share(ZERO)) > 0 and (is_beyond or is_common)
 
 
 def _column_problem(tally: Tally, found: Found | None, fewest_stays: int) -> SepsiscastError | None:

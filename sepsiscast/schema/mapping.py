@@ -1,5 +1,6 @@
 """`Mapping`: all that a site says about its export."""
 
+import functools
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -84,7 +85,7 @@ class Mapping:
 
     def match(self, column: str, schema: Schema | None = None) -> Match | None:
         """The variable that a column holds. `schema` may add a model's own to those that are known here."""
-        known = schema.plus(self.known) if schema else self.known
+        known = _joined(schema, self.known) if schema else self.known
         if ours := self._ours.get(plain(column)):
             variable = next((variable for variable in known if plain(variable.name) == plain(ours)), None)
             return variable and Match(variable, DECLARED, stated_unit(column, variable))
@@ -140,6 +141,11 @@ class Mapping:
     def _adds_to(self, variable: Variable) -> bool:
         """A bare name does not undo the unit and range that a file gave."""
         return variable != _own_variable(variable.name) or all(own.name != variable.name for own in self.variables)
+
+
+@functools.lru_cache(maxsize=256)
+def _joined(first: Schema, second: Schema) -> Schema:
+    return first.plus(second)
 
 
 def _listed(given: Any) -> list[str]:

@@ -1,12 +1,13 @@
 """Which variable a column's name means, or may mean."""
 
 import difflib
+import functools
 import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from sepsiscast.schema.units import conversion, spelling, units_of
-from sepsiscast.schema.variables import Variable
+from sepsiscast.schema.variables import Schema, Variable
 
 DECLARED, OURS, SYNONYM = range(3)  # How a name was matched, from the surest.
 # Words that leave the analyte what it is. "Ionised", "urine" or "A1c" would make it another.
@@ -23,16 +24,21 @@ class Match(NamedTuple):
     unit: str | None = None  # If the name states one, as "Temp (F)" does.
 
 
+@functools.lru_cache(maxsize=4096)
 def plain(name: str) -> str:
     """A column name without its case, spacing and punctuation."""
     return re.sub(r"[\W_]", "", name.casefold())
 
 
-def match_name(column: str, variables: Iterable[Variable]) -> Match | None:
+@functools.lru_cache(maxsize=64)
+def _meanings(schema: Schema) -> dict[str, Match]:
+    synonyms = {synonym: Match(variable, SYNONYM) for variable in schema for synonym in variable.synonyms}
+    return synonyms | {plain(variable.name): Match(variable, OURS) for variable in schema}
+
+
+def match_name(column: str, schema: Schema) -> Match | None:
     """The variable that a name can only mean: ours, a synonym, or either with one of its units."""
-    listed = list(variables)
-    meanings = {synonym: Match(variable, SYNONYM) for variable in listed for synonym in variable.synonyms}
-    meanings |= {plain(variable.name): Match(variable, OURS) for variable in listed}
+    meanings = _meanings(schema)
     for stem, rest in _splits(column):
         if found := meanings.get(stem):
             if not rest:

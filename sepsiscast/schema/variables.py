@@ -70,6 +70,9 @@ class Schema:
     def names(self) -> tuple[str, ...]:
         return tuple(variable.name for variable in self.variables)
 
+    def __hash__(self) -> int:
+        return hash(self.names)
+
     def __len__(self) -> int:
         return len(self.variables)
 
