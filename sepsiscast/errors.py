@@ -1,6 +1,7 @@
 """The errors that a user can act on. The command line prints them without a traceback."""
 
 import importlib.util
+import itertools
 import json
 import re
 from collections.abc import Callable, Iterable
@@ -48,6 +49,11 @@ class SepsiscastError(ValueError):
     @property
     def settings(self) -> list[Setting]:
         return [part for part in self.args if isinstance(part, Setting)]
+
+    def lines(self) -> list["SepsiscastError"]:
+        """The errors that `all_of` joined."""
+        runs = itertools.groupby(self.args, lambda part: part == "\n")
+        return [SepsiscastError(*parts) for is_break, parts in runs if not is_break]
 
     def at(self, place: object) -> "SepsiscastError":
         return SepsiscastError(f"{place}: ", *self.args)

@@ -2,7 +2,6 @@
 
 import argparse
 import contextlib
-import dataclasses
 import logging
 from typing import TYPE_CHECKING, Any
 
@@ -122,13 +121,20 @@ def add_mapping(parser: argparse.ArgumentParser) -> None:
 
 
 def mapping_of(options: argparse.Namespace) -> "Mapping":
-    from sepsiscast.schema.mapping import EVERY_VARIABLE, Mapping, resolve_mapping
+    from sepsiscast.schema.mapping import resolve_mapping
+
+    return resolve_mapping(options.mapping, declarations_of(options))
+
+
+def declarations_of(options: argparse.Namespace) -> "Mapping":
+    """What the options say, without the file."""
+    from sepsiscast.schema.mapping import EVERY_VARIABLE, Mapping
 
     for flag, pairs in (("--column", options.column), ("--unit", options.unit)):
         if len(dict(pairs)) < len(set(pairs)):
             raise SepsiscastError(f"{flag} gives one name two meanings.")
     missing = [(name or EVERY_VARIABLE, value) for name, _, value in (text.rpartition("=") for text in options.missing)]
-    declared = Mapping(
+    return Mapping(
         dict(options.column),
         dict(options.unit),
         options.ignore,
@@ -140,9 +146,8 @@ def mapping_of(options: argparse.Namespace) -> "Mapping":
         decimal=options.decimal,
         variables=list(map(_variable, options.variable)),
         kept=getattr(options, "by", None) or (),
+        sepsis=options.sepsis or "",
     )
-    mapping = resolve_mapping(options.mapping, declared)
-    return dataclasses.replace(mapping, sepsis=options.sepsis) if options.sepsis else mapping
 
 
 def _grouped(pairs: list[tuple[str, str]]) -> dict[str, list[str]]:

@@ -209,7 +209,8 @@ def column_unit(column: str, match: Match, mapping: Mapping) -> str | None:
         raise SepsiscastError(
             f"{column!r} needs its unit, since urea weighs 2.14 times the nitrogen that BUN counts. Give ",
             *(Setting("units", "mmol/L", column), " or ", Setting("units", "mg/dL", column)),
-            *("; if it is urea nitrogen after all, ", Setting("units", "mg/dL", "BUN"), "."),
+            *("; if it is urea nitrogen after all, ", Setting("units", "mg/dL", "BUN")),
+            *(". Or pass over it with ", Setting("ignore", column), "."),
         )
     return unit
 

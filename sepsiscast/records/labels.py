@@ -47,6 +47,8 @@ def _given_onsets(stays: RawStays) -> np.ndarray:
     cause = "{} is a second onset for the same patient. It must be the onset's ICULOS, and not a flag"
     stays.flag(hours > onsets[stays.stay_of_row], ONSET, cause)
     last = stays.column("ICULOS")[stays.offsets[1:] - 1][stays.stay_of_row]
+    if "ICULOS" not in stays.columns.found and len(hours) == len(onsets):  # A list of stays does not show their ends.
+        last = np.inf
     if (far := (hours > last + _FAR) | (hours < -_FAR)).any():
         advice = Setting("missing", f"{given[far][0]:g}", ONSET, likely=True)
         stays.flag(far, ONSET, f"{{}} is far outside the stay. {_WELL}, or say ", advice)

@@ -31,10 +31,11 @@ class Mapping:
     decimal: str | None = None
     variables: Sequence[Variable] = ()  # A site's own, beyond the 40.
     kept: Sequence[str] = ()  # Columns to carry for each stay.
-    sepsis: str = SEPSIS_DEFINITIONS[0]
+    sepsis: str = ""  # The first of SEPSIS_DEFINITIONS, unless it is given.
     layout: Layout = field(default_factory=Layout)
 
     def __post_init__(self) -> None:
+        self._names_sepsis, self.sepsis = bool(self.sepsis), self.sepsis or SEPSIS_DEFINITIONS[0]
         self.ignore, self.kept = _listed(self.ignore), _listed(self.kept)
         missing = self.missing if isinstance(self.missing, dict) else {EVERY_VARIABLE: self.missing}
         self.missing = {name: _listed(values) for name, values in missing.items()}
@@ -135,6 +136,7 @@ class Mapping:
             "missing": self.missing | missing,
             "variables": [*self.variables, *filter(self._adds_to, other.variables)],
             "kept": [*self.kept, *other.kept],
+            "sepsis": (other if other._names_sepsis else self).sepsis,
         }
         return replace(self, **changes)
 
