@@ -24,6 +24,8 @@ COMMANDS = {
     "crossval": "print a recipe's out-of-fold result",
     "serve": "run the live service",
     "replay": "play an export into the live service",
+    "backup": "copy the live service's database",
+    "purge": "erase old stays from the live service's database",
     "stream": "score a live feed of JSON Lines, from standard input to standard output",
     "info": "show a model's provenance, as JSON",
 }

@@ -1,0 +1,143 @@
+"""Stays in memory. All that is here can be rebuilt from the store, and is, whenever a write fails."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from sepsiscast.events.codebook import Codebook
+from sepsiscast.events.decoding import decode
+from sepsiscast.events.hours import OUTSIDE, hour_of, hourly_values, seconds_since
+from sepsiscast.events.stays import AS_WRITTEN, decode_stays, stay_variables, with_stay_columns
+from sepsiscast.model.model import Model
+from sepsiscast.records import timeline
+from sepsiscast.schema.variables import LAST_HOUR
+from sepsiscast.scoring.history import History
+from sepsiscast.service import clock
+from sepsiscast.service.incoming import hourly_concepts, stay_row, text_frame
+from sepsiscast.service.store import Event, KeyedEvent, Stay, Store
+
+_KEY, _CONCEPT, _VALUE, _AT, _KNOWN, _HOUR = range(6)  # The columns of a bed's measurements.
+_TIMES = ("time", "available", "end")
+_EVENT_TYPES = {"key": pl.Int64} | {
+    name: pl.Int64 if name in ("stay", *_TIMES) else pl.String for name in Event._fields
+}
+
+
+def events_frame(events: Sequence[KeyedEvent]) -> pl.DataFrame:
+    """Stored events as a plain table, with their key, and their stay's."""
+    columns = list(zip(*events, strict=True)) or [()] * len(_EVENT_TYPES)
+    series = [pl.Series(name, column, kind) for (name, kind), column in zip(_EVENT_TYPES.items(), columns, strict=True)]
+    return pl.DataFrame(column.cast(pl.Datetime("us", "UTC")) if column.name in _TIMES else column for column in series)
+
+
+def hours_of(stays: Sequence[Stay], owner: np.ndarray, time: np.ndarray, available: np.ndarray) -> np.ndarray:
+    """Shape (events, 3): each one's `at` and `known` on the clock of `stays[owner]`, and its hour there or OUTSIDE."""
+    admitted = np.array([stay.admitted for stay in stays], dtype=np.int64)
+    ends = [next(end for end in (stay.discharged, stay.readmitted, clock.FAR) if end is not None) for stay in stays]
+    leaves = np.minimum(seconds_since(np.array(ends, dtype=np.int64), admitted), LAST_HOUR * timeline.HOUR)
+    at, known = seconds_since(time, admitted[owner]), seconds_since(available, admitted[owner])
+    hours = hour_of(at, known, leaves[owner])
+    return np.column_stack([at, known, np.where(hours == OUTSIDE, OUTSIDE, np.maximum(hours, 1))])
+
+
+class Bed:
+    """One stay's measurements, and the hours made from them."""
+
+    def __init__(self, stay: Stay, model: Model, fixed: dict[str, float], now: int) -> None:
+        self.stay, self.fixed = stay, fixed  # The second is its row, decoded.
+        self.history = History(model)
+        self.measurements = np.empty((0, _HOUR + 1))
+        self.latest = 0  # The hour of its latest measurement.
+        self.measured: int | None = None  # The time of its newest.
+        self.heard = now  # When its events last changed.
+        self.built = 0  # The hours whose rows in `history` are up to date.
+        self.changed_from = LAST_HOUR + 1  # The first hour that has changed since risks were last issued.
+        self.alerted_elsewhere = False  # Whether the last alert's risk is on another model's scale.
+
+    @property
+    def closed(self) -> int:
+        """The number of hours that have closed."""
+        return 0 if self.stay.closed is None else max((self.stay.closed - self.stay.admitted) // clock.HOUR, 0)
+
+    @property
+    def dropped(self) -> list[str]:
+        """The fields of its row that are impossible, and count as unknown."""
+        unknown = [name for name, value in self.fixed.items() if math.isnan(value)]
+        return [name for name in unknown if not math.isnan(self.fixed.get(AS_WRITTEN + name, math.nan))]
+
+    def end_of(self, hour: int) -> int:
+        return self.stay.admitted + hour * clock.HOUR
+
+    def add(self, measurements: np.ndarray) -> None:
+        self._keep(np.concatenate([self.measurements, measurements]), measurements)
+
+    def remove(self, keys: Sequence[int]) -> None:
+        gone = np.isin(self.measurements[:, _KEY], keys)
+        if gone.any():
+            self._keep(self.measurements[~gone], self.measurements[gone])
+
+    def _keep(self, measurements: np.ndarray, changed: np.ndarray) -> None:
+        first = int(changed[:, _HOUR].min())
+        self.built, self.changed_from = min(self.built, first - 1), min(self.changed_from, first)
+        self.measurements, self.latest = measurements, int(measurements[:, _HOUR].max(initial=0))
+        self.measured = self.stay.admitted + int(measurements[:, _AT].max()) * clock.SECOND if self.latest else None
+
+
+class BedMaker:
+    """Each step works on many beds in one call, since a call costs more than a bed does."""
+
+    def __init__(self, store: Store, model: Model, book: Codebook) -> None:
+        self._store, self._model, self._book = store, model, book
+        self._is_hourly = hourly_concepts(book)
+        self._fixed = [variable.name for variable in stay_variables(book)]
+
+    def load(self, stays: Sequence[Stay], now: int) -> list[Bed]:
+        if not stays:
+            return []
+        decoded = decode_stays(text_frame([stay_row(stay) for stay in stays], self._fixed), self._book)
+        fixed = decoded.select(*self._fixed, *(AS_WRITTEN + name for name in self._fixed)).to_dicts()
+        beds = [Bed(stay, self._model, values, now) for stay, values in zip(stays, fixed, strict=True)]
+        self.add(beds, [self._store.events_of(stay) for stay in stays])
+        for bed in beds:
+            bed.changed_from = LAST_HOUR + 1
+            if last := self._store.last_alert(bed.stay):
+                time, risk, digest = last
+                bed.history.last_alert = -((bed.stay.admitted - time) // clock.HOUR), risk
+                bed.alerted_elsewhere = digest != self._model.digest
+        return beds
+
+    def add(self, beds: Sequence[Bed], events: Sequence[Sequence[KeyedEvent]]) -> None:
+        """Give each bed those of its new events that count in one of its hours."""
+        owner = np.repeat(np.arange(len(beds)), [len(own) for own in events])
+        if not len(owner):
+            return
+        frame = events_frame([event for own in events for event in own])
+        decoded = decode(frame.drop("end", "sample"), self._book)
+        placed = hours_of([bed.stay for bed in beds], owner, decoded.time, decoded.available)
+        rows = np.column_stack([frame["key"].to_numpy(), decoded.concept, decoded.value, placed])
+        counts = (decoded.cause == 0) & self._is_hourly[decoded.concept] & (rows[:, _HOUR] != OUTSIDE)
+        rows, bounds = rows[counts], np.searchsorted(owner[counts], np.arange(len(beds) + 1)).tolist()
+        for bed, first, end in zip(beds, bounds, bounds[1:], strict=False):
+            if end > first:
+                bed.add(rows[first:end])
+
+    def build(self, wanted: Sequence[tuple[Bed, int]]) -> None:
+        """Bring each bed's rows up to date, through the hour beside it."""
+        wanted = [(bed, last) for bed, last in wanted if last > bed.built]
+        if not wanted:
+            return
+        firsts, lasts = np.array([(bed.built + 1, last) for bed, last in wanted]).T
+        parts = [bed.measurements[bed.measurements[:, _HOUR] > bed.built] for bed, _ in wanted]
+        rows, owner = np.concatenate(parts), np.repeat(np.arange(len(parts)), [len(part) for part in parts])
+        concept, at, known = rows[:, [_CONCEPT, _AT, _KNOWN]].astype(np.int64).T
+        events = timeline.Events(owner, concept, at, known, until=at, tag=concept, value=rows[:, _VALUE])
+        width, schema = len(self._model.schema), self._model.schema
+        values, _ = hourly_values(events, self._book.concepts, width, firsts, lasts)
+        fixed = pl.DataFrame({name: np.array([bed.fixed[name] for bed, _ in wanted], float) for name in self._fixed})
+        with_stay_columns(values, schema, fixed, firsts, lasts)
+        start = 0
+        for bed, last in wanted:
+            bed.history.write(bed.built, values[start : start + last - bed.built])
+            start, bed.built = start + last - bed.built, last

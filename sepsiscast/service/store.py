@@ -1,0 +1,205 @@
+"""What the service reads from its database, and writes to it."""
+
+import contextlib
+import dataclasses
+import json
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
+
+from sepsiscast.model.model import Model
+from sepsiscast.service import clock, database
+
+_MOST_ALERTS = 1000
+_MOST_HOURS = 200_000  # A week of 1,000 beds.
+
+
+class Stay(NamedTuple):
+    """The columns are described in tables.sql."""
+
+    stay: str
+    subject: str | None
+    admitted: int
+    discharged: int | None
+    hospital_admitted: int | None
+    zoned: bool
+    fields: str
+    withdrawn: bool = False
+    key: int = 0
+    closed: int | None = None
+    risk: float | None = None
+    live: bool = False
+    readmitted: int | None = None  # When its subject's next stay began.
+
+
+class Event(NamedTuple):
+    id: str
+    stay: int | None
+    subject: str | None
+    time: int
+    available: int
+    end: int
+    code: str
+    value: str | None
+    unit: str | None
+    route: str | None
+    sample: str | None
+    aliases: str | None
+    description: str | None
+
+
+class Issued(NamedTuple):
+    """A row of the log of risks."""
+
+    stay: int
+    time: int
+    issued: int
+    counts_at: int
+    revised: bool
+    probability: float
+    alarm: bool
+    alert: bool
+    model: int
+
+
+STAY_ROW = Stay._fields[: Stay._fields.index("key")]
+_STAYS = f"""SELECT {", ".join(Stay._fields[:-1])},
+    (SELECT min(admitted) FROM stays AS later
+     WHERE later.subject = stays.subject AND later.admitted > stays.admitted AND NOT later.withdrawn)
+    FROM stays"""
+_EVENT_COLUMNS = "key, " + ", ".join(f'"{name}"' for name in Event._fields)
+_EVENTS = f"SELECT {_EVENT_COLUMNS} FROM events"
+_AMONG = "IN (SELECT value FROM json_each(?))"
+KeyedEvent = tuple[Any, ...]  # An event's key, and then its fields.
+
+
+class Store:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection, self._execute = connection, connection.execute
+
+    def transaction(self) -> contextlib.AbstractContextManager[None]:
+        return database.transaction(self._connection)
+
+    def stay(self, name: str) -> Stay | None:
+        return next(iter(self.stays("stay", [name])), None)
+
+    def stays(self, column: str, among: Iterable[str | int | None]) -> list[Stay]:
+        """Those whose key, stay or subject is one of these."""
+        return [Stay(*row) for row in self._execute(f"{_STAYS} WHERE {column} {_AMONG}", (json.dumps(list(among)),))]
+
+    def all_stays(self) -> list[Stay]:
+        return [Stay(*row) for row in self._execute(f"{_STAYS} WHERE NOT withdrawn ORDER BY key")]
+
+    def current_keys(self) -> list[int]:
+        return [key for (key,) in self._execute("SELECT key FROM stays WHERE discharged IS NULL")]
+
+    def put_stay(self, stay: Stay) -> None:
+        row = stay[: len(STAY_ROW)]
+        if stay.key:
+            self._execute(f"UPDATE stays SET ({', '.join(STAY_ROW)}) = ({_marks(row)}) WHERE key = ?", (*row, stay.key))
+        else:
+            self._execute(f"INSERT INTO stays ({', '.join(STAY_ROW)}) VALUES ({_marks(row)})", row)
+
+    def note_progress(self, stay: Stay) -> None:
+        progress = stay.closed, stay.risk, stay.live, stay.key
+        self._execute("UPDATE stays SET closed = ?, risk = ?, live = ? WHERE key = ?", progress)
+
+    def events_with(self, ids: Iterable[str]) -> dict[str, list[KeyedEvent]]:
+        found = defaultdict(list)
+        for row in self._execute(f"{_EVENTS} WHERE id {_AMONG}", (json.dumps(list(ids)),)):
+            found[row[1]].append(row)
+        return found
+
+    def events_of(self, stay: Stay) -> list[KeyedEvent]:
+        """Its own, and its subject's from the day before it on."""
+        theirs = f"{_EVENTS} WHERE stay IS NULL AND subject = ? AND time BETWEEN ? AND ?"
+        span = (
+            stay.admitted - clock.DAY - clock.SECOND,
+            clock.FAR if stay.discharged is None else stay.discharged + clock.SECOND,
+        )
+        return self._execute(f"{_EVENTS} WHERE stay = ? UNION ALL {theirs}", (stay.key, stay.subject, *span)).fetchall()
+
+    def all_events(self) -> sqlite3.Cursor:
+        return self._execute(_EVENTS)
+
+    def replace_events(self, old_keys: Iterable[int], events: Sequence[Event]) -> list[KeyedEvent]:
+        (last,) = self._execute("SELECT coalesce(max(key), 0) FROM events").fetchone()
+        keyed = [(key, *event) for key, event in enumerate(events, last + 1)]
+        self._connection.executemany("DELETE FROM events WHERE key = ?", ((key,) for key in old_keys))
+        self._connection.executemany(
+            f"INSERT INTO events ({_EVENT_COLUMNS}) VALUES (?, {_marks(Event._fields)})", keyed
+        )
+        return keyed
+
+    def release_events(self, stay: Stay) -> None:
+        """Leave a stay's events to whichever of its subject's stays they fall in."""
+        if stay.subject:
+            self._execute("UPDATE events SET stay = NULL, subject = ? WHERE stay = ?", (stay.subject, stay.key))
+
+    def resources(self, kind: str, column: str, among: Iterable[str]) -> dict[str, Any]:
+        """The facts of each resource whose id or subject is one of these."""
+        plain_kind = "kind" if column == "id" else "+kind"  # The sign keeps SQLite to the index of subjects.
+        query = f"SELECT id, facts FROM resources WHERE {plain_kind} = ? AND {column} {_AMONG}"
+        return {name: json.loads(facts) for name, facts in self._execute(query, (kind, json.dumps(list(among))))}
+
+    def put_resource(self, kind: str, name: str, subject: str | None, facts: Any, now: int) -> None:
+        self._execute("REPLACE INTO resources VALUES (?, ?, ?, ?, ?)", (kind, name, subject, now, json.dumps(facts)))
+
+    def model_key(self, model: Model) -> int:
+        policy = json.dumps(dataclasses.asdict(model.policy))
+        self._execute("INSERT OR IGNORE INTO models VALUES (NULL, ?, ?, ?)", (model.digest, model.name, policy))
+        return self._execute("SELECT key FROM models WHERE digest = ?", (model.digest,)).fetchone()[0]
+
+    def models(self) -> dict[int, tuple[str, str, dict[str, Any]]]:
+        """Each one's name, digest and policy."""
+        rows = self._execute("SELECT key, name, digest, policy FROM models")
+        return {key: (name, digest, json.loads(policy)) for key, name, digest, policy in rows}
+
+    def log_risk(self, risk: Issued) -> None:
+        self._execute(f"INSERT INTO risks VALUES ({_marks(risk)})", risk)
+
+    def all_risks(self) -> sqlite3.Cursor:
+        return self._execute("SELECT * FROM risks ORDER BY rowid")
+
+    def load_since(self, moment: int) -> tuple[int, int]:
+        """The hours closed and the alerts issued since then."""
+        recent = f"SELECT issued, revised, alert FROM risks ORDER BY rowid DESC LIMIT {_MOST_HOURS}"
+        query = f"SELECT total(NOT revised), total(alert) FROM ({recent}) WHERE issued >= ?"
+        return self._execute(query, (moment,)).fetchone()
+
+    def log_alert(self, risk: Issued, name: str, hour: int, reasons: list[dict[str, Any]]) -> None:
+        row = risk.stay, name, risk.time, risk.issued, hour, risk.probability, risk.model, json.dumps(reasons)
+        self._execute(f"INSERT INTO alerts VALUES (NULL, {_marks(row)})", row)
+
+    def last_alert(self, stay: Stay) -> tuple[int, float, str] | None:
+        """Its time, its risk and its model's digest."""
+        query = "SELECT time, probability, digest FROM alerts JOIN models ON models.key = model WHERE stay = ?"
+        return self._execute(f"{query} ORDER BY time DESC LIMIT 1", (stay.key,)).fetchone()
+
+    def alerts_issued(self) -> int:
+        return int(self._execute("SELECT total(seq) FROM sqlite_sequence WHERE name = 'alerts'").fetchone()[0])
+
+    def alerts(self, after: int) -> list[dict[str, Any]]:
+        rows = self._execute(
+            "SELECT id, name_then, hour, time, probability, issued, digest, reasons "
+            f"FROM alerts JOIN models ON models.key = model WHERE id > ? ORDER BY id LIMIT {_MOST_ALERTS}",
+            (after,),
+        )
+        return [
+            {
+                "id": number,
+                "stay": stay,
+                "ICULOS": hour,
+                "time": clock.as_text(time),
+                "probability": probability,
+                "issued": clock.as_text(issued),
+                "model": digest,
+                "reasons": json.loads(reasons),
+            }
+            for number, stay, hour, time, probability, issued, digest, reasons in rows
+        ]
+
+
+def _marks(values: Sequence[Any]) -> str:
+    return ", ".join("?" * len(values))

@@ -1,0 +1,84 @@
+-- Format 1. Times are microseconds since 1970, UTC. AUTOINCREMENT keeps a purged number from coming back.
+
+CREATE TABLE stays (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    stay TEXT NOT NULL UNIQUE,
+    subject TEXT,
+    admitted INTEGER NOT NULL,
+    discharged INTEGER,
+    hospital_admitted INTEGER,
+    zoned INTEGER NOT NULL,          -- Whether its times had an offset or a zone. If not, they were taken as UTC.
+    fields TEXT NOT NULL,            -- The rest of its row, as JSON.
+    withdrawn INTEGER NOT NULL,      -- Whether its Encounter turned out to be no stay.
+    closed INTEGER,                  -- The end of the latest closed hour.
+    risk REAL,                       -- The risk last issued for that hour.
+    live INTEGER NOT NULL DEFAULT 0  -- Whether its events have come as they happened, and not only in a replay.
+);
+CREATE INDEX stays_by_subject ON stays (subject, admitted) WHERE subject IS NOT NULL;
+CREATE INDEX stays_by_discharge ON stays (discharged);
+
+-- Codes, values and units are kept as they were sent, so a mended mapping applies to them at the next start.
+CREATE TABLE events (
+    key INTEGER PRIMARY KEY,
+    id TEXT NOT NULL,                -- The components of a FHIR Observation share one.
+    stay INTEGER REFERENCES stays,   -- Without one, it is of whichever of its subject's stays it falls in.
+    subject TEXT,
+    time INTEGER NOT NULL,
+    available INTEGER NOT NULL,
+    "end" INTEGER NOT NULL,
+    code TEXT NOT NULL,
+    value TEXT,
+    unit TEXT,
+    route TEXT,
+    sample TEXT,
+    aliases TEXT,
+    description TEXT
+);
+CREATE INDEX events_by_id ON events (id);
+CREATE INDEX events_by_stay ON events (stay) WHERE stay IS NOT NULL;
+CREATE INDEX events_by_subject ON events (subject, time) WHERE stay IS NULL;
+
+-- What FHIR's Patients, Encounters, Locations and Medications said, for the requests that refer to them.
+CREATE TABLE resources (
+    kind TEXT NOT NULL,
+    id TEXT NOT NULL,
+    subject TEXT,
+    received INTEGER NOT NULL,
+    facts TEXT NOT NULL,             -- JSON.
+    PRIMARY KEY (kind, id)
+);
+CREATE INDEX resources_by_subject ON resources (subject);
+
+CREATE TABLE models (
+    key INTEGER PRIMARY KEY,
+    digest TEXT NOT NULL UNIQUE,
+    name TEXT NOT NULL,
+    policy TEXT NOT NULL             -- JSON.
+);
+
+-- Rows of the two logs are added, and purged with their stay. They are never changed.
+CREATE TABLE risks (
+    stay INTEGER NOT NULL REFERENCES stays,
+    time INTEGER NOT NULL,           -- The end of the hour that was scored.
+    issued INTEGER NOT NULL,
+    counts_at INTEGER NOT NULL,      -- The time that a report gives it: later than `time`, if it came late.
+    revised INTEGER NOT NULL,        -- Whether a late value changed an hour that had closed.
+    probability REAL NOT NULL,
+    alarm INTEGER NOT NULL,
+    alert INTEGER NOT NULL,
+    model INTEGER NOT NULL REFERENCES models
+);
+CREATE INDEX risks_by_stay ON risks (stay);
+
+CREATE TABLE alerts (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    stay INTEGER NOT NULL REFERENCES stays,
+    name_then TEXT NOT NULL,         -- The stay's.
+    time INTEGER NOT NULL,
+    issued INTEGER NOT NULL,
+    hour INTEGER NOT NULL,
+    probability REAL NOT NULL,
+    model INTEGER NOT NULL REFERENCES models,
+    reasons TEXT NOT NULL,           -- JSON.
+    UNIQUE (stay, time)
+);

@@ -1,0 +1,65 @@
+"""Backing up and purging. Both are safe while a server runs."""
+
+import contextlib
+import sqlite3
+import time
+from pathlib import Path
+
+from sepsiscast.errors import SepsiscastError
+from sepsiscast.service import clock, database
+from sepsiscast.writing.files import check_writable, replacing
+
+# A person's own events stay while they could belong to another of their stays, which looks back for days.
+_LOOK_BACK = 7 * clock.DAY
+
+
+def back_up(path: Path, target: Path) -> None:
+    """Write a private copy of one moment, which `serve` and `report` open as they do the original."""
+    if target.exists():  # It might be the only copy of what was purged, or a database in use.
+        raise SepsiscastError(f"{target} exists, so it was left alone. Give each backup a new name.")
+    check_writable(target.resolve().parent)
+    with database.opened(path) as source, replacing(target) as draft:
+        database.make_private(draft)
+        try:
+            with contextlib.closing(sqlite3.connect(draft)) as copy:
+                source.backup(copy)
+                copy.execute("PRAGMA journal_mode = DELETE")  # One file, which a read-only disk can hold.
+        except sqlite3.Error as error:
+            raise SepsiscastError(f"Cannot copy {path} to {target}: {error}.") from error
+
+
+def purge(path: Path, days: int, *, dry_run: bool = False) -> int:
+    """Erase the stays discharged more than this many days ago, and give their number."""
+    cutoff = max(clock.now() - days * clock.DAY, -clock.FAR)
+    with database.opened(path) as connection:
+        keys = [key for (key,) in connection.execute("SELECT key FROM stays WHERE discharged < ?", (cutoff,))]
+        if dry_run:
+            return len(keys)
+        erased = 0
+        for key in keys:
+            started = time.monotonic()
+            with database.transaction(connection):
+                erased += _erase(connection, key, cutoff)
+            time.sleep(time.monotonic() - started)  # SQLite's lock has no queue: leave the server its turn.
+        connection.execute(
+            "DELETE FROM resources WHERE received < ? AND subject IS NOT NULL "
+            "AND NOT EXISTS (SELECT 1 FROM stays WHERE stays.subject = resources.subject)",
+            (cutoff,),
+        )
+        connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # The log holds old copies of pages.
+        return erased
+
+
+def _erase(connection: sqlite3.Connection, key: int, cutoff: int) -> bool:
+    found = connection.execute("SELECT subject FROM stays WHERE key = ? AND discharged < ?", (key, cutoff)).fetchone()
+    if not found:  # Its discharge was corrected meanwhile.
+        return False
+    for table in ("events", "risks", "alerts"):
+        connection.execute(f"DELETE FROM {table} WHERE stay = ?", (key,))
+    connection.execute("DELETE FROM stays WHERE key = ?", (key,))
+    (next_admitted,) = connection.execute("SELECT min(admitted) FROM stays WHERE subject = ?", found).fetchone()
+    before = clock.FAR if next_admitted is None else next_admitted - _LOOK_BACK
+    connection.execute("DELETE FROM events WHERE stay IS NULL AND subject = ? AND time < ?", (*found, before))
+    if next_admitted is None:
+        connection.execute("DELETE FROM resources WHERE subject = ?", found)
+    return True

@@ -1,0 +1,293 @@
+"""`Ward`: what each request does. A method that changes anything returns only once the change is on the disk."""
+
+import contextlib
+import itertools
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from sepsiscast.errors import SepsiscastError
+from sepsiscast.events.codebook import Codebook
+from sepsiscast.events.hours import OUTSIDE
+from sepsiscast.explaining.reasons import reasons_for
+from sepsiscast.model.model import Model
+from sepsiscast.records.cohort import Cohort
+from sepsiscast.schema.mapping import Mapping
+from sepsiscast.scoring.history import History
+from sepsiscast.service import clock
+from sepsiscast.service.beds import Bed, BedMaker, hours_of
+from sepsiscast.service.closing import Issuer, hours_due
+from sepsiscast.service.encounters import read_fhir
+from sepsiscast.service.incoming import Arrival, Receipt, clock_fault, identifier, read_events, read_stay
+from sepsiscast.service.store import STAY_ROW, Event, KeyedEvent, Stay, Store
+
+_BEDS_AT_ONCE = 20  # Bounds the memory of loading, and how long a request waits behind a tick.
+
+
+class UnknownStayError(SepsiscastError):
+    pass
+
+
+def warm_up(model: Model) -> None:
+    """Compile and import now what the first alert needs."""
+    rows = np.full((1, len(model.schema)), np.nan)
+    rows[:, model.schema.index("ICULOS")] = 1
+    history = History(model)
+    history.write(0, rows)
+    model.policy.alert_now(history.risks(1), np.array(history.hours), None)
+    reasons_for(model, rows)
+
+
+class Ward:
+    """Use it from one thread at a time."""
+
+    def __init__(
+        self,
+        store: Store,
+        model: Model,
+        mapping: Mapping,
+        *,
+        stale_hours: float = 2,
+        now: Callable[[], int] = clock.now,
+    ) -> None:
+        self.store, self.model, self.now = store, model, now
+        self._book = Codebook(mapping, mapping.schema_for(model.needs))
+        self._maker = BedMaker(store, model, self._book)
+        self._issuer = Issuer(store, model, self._maker)
+        self._stale_after = stale_hours * clock.HOUR
+        self._beds: dict[int, Bed | None] = dict.fromkeys(store.current_keys())  # None until it is first needed.
+        self._touched: set[int] = set()
+
+    def put_stay(self, name: str, fields: Any) -> dict[str, Any]:
+        name = identifier(name, "stay")
+        with self._changing():
+            earlier = self.store.stay(name)
+            self._put(read_stay(name, fields, earlier, self._book, self.now()), earlier)
+        bed = self._bed(name)
+        return self._summaries([bed])[0] | {"dropped": bed.dropped}
+
+    def add_events(self, items: Any) -> Receipt:
+        receipt = Receipt()
+        arrivals = read_events(items, self._book, self.now(), receipt)
+        with self._changing():
+            self._add(arrivals, receipt, is_fhir=False)
+        return receipt
+
+    def add_fhir(self, resource: Any) -> Receipt:
+        """Admissions come before the events beside them, and discharges after."""
+        receipt = Receipt()
+        with self._changing():
+            news = read_fhir(resource, self.store, self._book, self.now(), receipt)
+            for stay, earlier in news.stays:
+                is_leaving = stay.discharged is not None and earlier is not None and earlier.discharged is None
+                self._put(stay._replace(discharged=None) if is_leaving and news.events else stay, earlier)
+            arrivals = read_events(news.events, self._book, self.now(), receipt, is_fhir=True)
+            self._add(arrivals, receipt, is_fhir=True)
+            for stay, _ in news.stays:
+                if stay.key:
+                    self._put(stay, self.store.stay(stay.stay))
+        for note in (*receipt.refused, *receipt.unused):
+            note["index"] = None  # One resource may make several rows.
+        return receipt
+
+    def risk(self, name: str) -> dict[str, Any]:
+        bed = self._bed(name)
+        self._maker.build([(bed, bed.latest)])
+        risks = bed.history.risks(bed.latest)
+        ends = clock.as_texts(bed.stay.admitted + np.arange(1, bed.latest + 1) * clock.HOUR)
+        columns = zip(itertools.count(1), ends, risks.tolist(), self.model.policy.alarms(risks).tolist())
+        hours = [
+            {"ICULOS": hour, "time": end, "probability": risk, "alarm": alarm} for hour, end, risk, alarm in columns
+        ]
+        return self._state(bed) | {"model": self.model.digest, "hours": hours}
+
+    def stays(self) -> list[dict[str, Any]]:
+        return self._summaries(sorted(self._loaded(self._beds), key=lambda bed: (bed.stay.admitted, bed.stay.key)))
+
+    def alerts(self, after: int) -> list[dict[str, Any]]:
+        return self.store.alerts(after)
+
+    def recent_hours(self, count: int) -> Cohort:
+        """The last hours of each current stay that is not stale."""
+        beds = [bed for bed in self._loaded(self._beds) if not self._state(bed)["stale"]]
+        self._maker.build([(bed, bed.latest) for bed in beds])
+        parts = [bed.history.rows[: bed.latest][-count:] for bed in beds]
+        values = np.concatenate([np.empty((0, len(self.model.schema))), *parts])
+        nameless, offsets = np.full(len(beds), "", dtype=object), np.cumsum([0, *map(len, parts)])
+        return Cohort(values, offsets, nameless, nameless, np.full(len(beds), np.nan), schema=self.model.schema)
+
+    def tick(self) -> bool:
+        """Close some hours that are over, or else load some beds. Gives whether there may be more to do."""
+        now = self.now()
+        due = [bed.stay.key for bed in self._beds.values() if bed and hours_due(bed, now) > bed.closed]
+        if due:
+            with self._changing():
+                self._issuer.issue(self._to_change(due[:_BEDS_AT_ONCE]), now)
+            return True
+        waiting = self._loaded([key for key, bed in self._beds.items() if not bed][:_BEDS_AT_ONCE])
+        self._summaries(waiting)
+        return bool(waiting)
+
+    @contextlib.contextmanager
+    def _changing(self) -> Iterator[None]:
+        """If the store does not take the change, memory forgets it too."""
+        current, self._touched = set(self._beds), set()
+        try:
+            with self.store.transaction():
+                yield
+        except BaseException:
+            self._beds = {key: None if key in self._touched else self._beds[key] for key in current}
+            raise
+
+    def _loaded(self, keys: Iterable[int]) -> list[Bed]:
+        """The beds of those stays that are current."""
+        keys = [key for key in keys if key in self._beds]
+        absent = [key for key in keys if not self._beds[key]]
+        for first in range(0, len(absent), _BEDS_AT_ONCE):
+            stays = self.store.stays("key", absent[first : first + _BEDS_AT_ONCE])
+            self._beds.update((bed.stay.key, bed) for bed in self._maker.load(stays, self.now()))
+        return [bed for key in keys if (bed := self._beds[key])]
+
+    def _to_change(self, keys: Iterable[int]) -> list[Bed]:
+        keys = list(keys)
+        self._touched.update(keys)
+        return self._loaded(keys)
+
+    def _bed(self, name: str) -> Bed:
+        if not (stay := self.store.stay(identifier(name, "stay"))):
+            raise UnknownStayError(_unknown("stay", name))
+        return (self._loaded([stay.key]) or self._maker.load([stay], self.now()))[0]
+
+    def _put(self, stay: Stay, earlier: Stay | None) -> None:
+        if earlier and stay[: len(STAY_ROW)] == earlier[: len(STAY_ROW)]:
+            return
+        self.store.put_stay(stay)
+        [stay] = self.store.stays("stay", [stay.stay])
+        theirs = self.store.stays("subject", filter(None, (stay.subject, earlier and earlier.subject)))
+        for key in {stay.key, *(other.key for other in theirs)}:  # An open stay ends where its subject's next begins.
+            self._touched.add(key)
+            if key in self._beds:
+                self._beds[key] = None
+        if stay.key in self._beds or stay.discharged is None:
+            self._beds[stay.key] = None
+            [bed] = self._loaded([stay.key])
+            if stay.discharged is None:
+                bed.changed_from = 1
+            else:
+                del self._beds[stay.key]
+            if not stay.withdrawn:
+                self._issuer.issue([bed], self.now())
+
+    def _add(self, arrivals: Sequence[Arrival], receipt: Receipt, *, is_fhir: bool) -> None:
+        wanted: dict[str, list[Event]] = {}
+        for arrival, event in self._accepted(arrivals, receipt, is_fhir=is_fhir):
+            parts = wanted.get(arrival.id, []) if is_fhir and event else []
+            wanted[arrival.id] = [*parts, event] if event else []
+        stored = self.store.events_with(wanted)
+        changed = [name for name, events in wanted.items() if events != [row[1:] for row in stored.get(name, ())]]
+        old = [row for name in changed for row in stored.get(name, ())]
+        new = [event for name in changed for event in wanted[name]]
+
+        owners = {(row[2], row[3]) for row in old} | {(event.stay, event.subject) for event in new}
+        theirs = defaultdict(list)
+        for stay in self.store.stays("subject", {subject for key, subject in owners if key is None}):
+            theirs[stay.subject].append(stay.key)
+        keys_of = {(key, subject): theirs[subject] if key is None else [key] for key, subject in owners}
+        beds = self._to_change(sorted({key for keys in keys_of.values() for key in keys}))
+
+        def by_bed(rows: Sequence[KeyedEvent]) -> list[list[KeyedEvent]]:
+            own = defaultdict(list)
+            for row in rows:
+                for key in keys_of[row[2], row[3]]:
+                    own[key].append(row)
+            return [own[bed.stay.key] for bed in beds]
+
+        added, now = self.store.replace_events((row[0] for row in old), new), self.now()
+        for bed, rows in zip(beds, by_bed(old), strict=True):
+            bed.heard = now
+            if rows:
+                bed.remove([row[0] for row in rows])
+        self._maker.add(beds, by_bed(added))
+        self._issuer.issue(beds, now)
+
+    def _accepted(
+        self, arrivals: Sequence[Arrival], receipt: Receipt, *, is_fhir: bool
+    ) -> list[tuple[Arrival, Event | None]]:
+        """Those whose stay or subject is known. An Observation often names the hospital's Encounter, not the ICU's."""
+        named = {stay.stay: stay for stay in self.store.stays("stay", {a.stay for a in arrivals if a.stay})}
+        named = {name: stay for name, stay in named.items() if not stay.withdrawn}
+        theirs = defaultdict(list)
+        subjects = {a.event.subject for a in arrivals if a.event and a.event.subject and a.stay not in named}
+        for stay in self.store.stays("subject", subjects):
+            theirs[stay.subject].append(stay)
+        accepted: list[tuple[Arrival, Event | None]] = []
+        pairs: list[tuple[int, Stay, int, int]] = []
+        for arrival in arrivals:
+            if event := arrival.event:
+                own = named.get(arrival.stay or "")
+                stays = [own] if own else theirs[event.subject] if is_fhir or not arrival.stay else []
+                if fault := clock_fault(arrival, stays[-1]) if stays else _nobodys(arrival, event):
+                    receipt.refuse(arrival.place, arrival.id, fault)
+                    continue
+                if own:
+                    event = Event(event.id, own.key, None, *event[3:])
+                if arrival.is_hourly and not arrival.cause:
+                    pairs += [(arrival.place, stay, event.time, event.available) for stay in stays]
+            accepted.append((arrival, event))
+        outside = _outside_every_stay(pairs)
+        for arrival, _ in accepted:
+            if cause := arrival.cause or (arrival.place in outside) * "outside the stay":
+                receipt.unused.append({"index": arrival.place, "id": arrival.id, "cause": cause})
+        receipt.accepted += len(accepted)
+        receipt.refused.sort(key=lambda note: note["index"] or 0)
+        return accepted
+
+    def _state(self, bed: Bed) -> dict[str, Any]:
+        stay, age = bed.stay, None if bed.measured is None else max(self.now() - bed.measured, 0)
+        return {
+            "stay": stay.stay,
+            "subject": stay.subject,
+            "admitted": clock.as_text(stay.admitted),
+            "discharged": None if stay.discharged is None else clock.as_text(stay.discharged),
+            "measured": None if bed.measured is None else clock.as_text(bed.measured),
+            "data_age_minutes": None if age is None else round(age / clock.MINUTE, 1),
+            "stale": age is None or age > self._stale_after,
+        }
+
+    def _summaries(self, beds: Sequence[Bed]) -> list[dict[str, Any]]:
+        self._maker.build([(bed, bed.latest) for bed in beds])
+        return [self._summary(bed) for bed in beds]
+
+    def _summary(self, bed: Bed) -> dict[str, Any]:
+        state, risks = self._state(bed), bed.history.risks(bed.latest)[-1:]
+        alarm = bool(self.model.policy.alarms(risks).any())
+        status = "discharged" if state["discharged"] else "stale" if state["stale"] else "alarm" if alarm else "quiet"
+        return state | {
+            "status": status,
+            "ICULOS": bed.latest or None,
+            "time": clock.as_text(bed.end_of(bed.latest)) if bed.latest else None,
+            "probability": float(risks[0]) if bed.latest else None,
+            "alarm": None if state["stale"] and not alarm else alarm,
+        }
+
+
+def _unknown(what: str, name: str | None) -> str:
+    return f"Unknown {what} {name!r}. Admit the stay first, with PUT /stays/{{id}} or a FHIR Encounter."
+
+
+def _nobodys(arrival: Arrival, event: Event) -> str:
+    return _unknown("stay", arrival.stay) if arrival.stay else _unknown("subject", event.subject)
+
+
+def _outside_every_stay(pairs: Sequence[tuple[int, Stay, int, int]]) -> set[int]:
+    """Each pair is an event's place, a stay that it may be of, and the event's `time` and `available`."""
+    if not pairs:
+        return set()
+    places, stays, times, availables = zip(*pairs, strict=True)
+    distinct = {stay.key: stay for stay in stays}
+    positions = {key: position for position, key in enumerate(distinct)}
+    owner = np.array([positions[stay.key] for stay in stays])
+    hours = hours_of(list(distinct.values()), owner, np.array(times), np.array(availables))[:, -1]
+    return set(places) - set(np.array(places)[hours != OUTSIDE].tolist())
