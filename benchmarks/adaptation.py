@@ -1,116 +1,85 @@
-"""Adapting a model trained on one hospital to the other, scored on that hospital's remaining stays."""
+"""Adapting `robust` on random draws of a hospital's stays, scored on that hospital's other stays."""
 
-import time
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
-from benchmarks.common import Bench, print_table, sites
-from sepsiscast.evaluation.alarms import episode_rate
-from sepsiscast.evaluation.budget import threshold_for_episodes
-from sepsiscast.evaluation.stress import stretched_alarm_shares
+from benchmarks.common import Bench, print_table, scored_by
+from sepsiscast.evaluation.alerts import alert_load, alerts_under
+from sepsiscast.evaluation.budget import threshold_for_budget
 from sepsiscast.evaluation.summary import Scored
 from sepsiscast.model.model import Model
 from sepsiscast.records.cohort import Cohort
-from sepsiscast.scoring.batch import score_cohort
-from sepsiscast.training.adapt import adapt_model
-from sepsiscast.training.crossval import final_model, fit_folds, judge_folds
+from sepsiscast.training.adapt import Budget, adapt_model
+from sepsiscast.training.crossval import final_model, fit_folds
 from sepsiscast.training.fitting import Trainer
 from sepsiscast.training.recipes import ROBUST
-from sepsiscast.training.study import Study
 from sepsiscast.utility import normalised_utility
-from sepsiscast.workers import Workers
 
-STAYS_STRETCHED = 2000
-DRAWS = {250: 6, 1000: 5, 4000: 5}
-BUDGETS, BUDGET_STAYS, BUDGET_DRAWS = (5, 10, 20, 40), 2000, 100
-
-
-def scored_by(model: Model, cohort: Cohort) -> Scored:
-    return Scored(cohort, *score_cohort(model, cohort, Workers()), model.utility)
+KNOWN_DRAWS, UNSEEN_DRAWS = {500: 10, 2000: 10}, {1000: 4, 4000: 3}  # By the number of stays drawn.
+BUDGETS, BUDGET_STAYS, BUDGET_DRAWS = (5, 10, 20), 2000, 100
+TOLERATED_LOSS = 0.01
 
 
 def utility(scored: Scored) -> float:
     return normalised_utility(scored.gamma, scored.alarms)
 
 
-def draw(site: Cohort, size: int, seed: int) -> np.ndarray:
-    return np.random.default_rng([size, seed]).permutation(len(site)) < size
+def draw(cohort: Cohort, size: int, seed: int) -> np.ndarray:
+    return np.random.default_rng([size, seed]).permutation(len(cohort)) < size
 
 
-def stretched_rate(model: Model, cohort: Cohort) -> float:
-    some = cohort.pick(draw(cohort, STAYS_STRETCHED, 0))
-    return np.nanmean(stretched_alarm_shares(some, lambda part: score_cohort(model, part)[1], Workers()))
+def known_half(cohort: Cohort) -> np.ndarray:
+    return draw(cohort, len(cohort) // 2, 0)
 
 
-def utility_rows(bench: Bench, name: str, base: Model, site: Cohort) -> Iterator[list[object]]:
-    transferred = scored_by(base, site)
-    whole = judge_folds(bench.fits(ROBUST, site=site), ROBUST, site).scored
-    for size, draws in DRAWS.items():
-        results, rates = [], []
-        for seed in range(bench.seed, bench.seed + draws):
+def trained_on_half(trainer: Trainer) -> Model:
+    fits = fit_folds(trainer, known_half(trainer.cohort), nested=False, whole=True)
+    return final_model(fits, trainer.recipe, trainer.cohort)
+
+
+def utility_rows(bench: Bench, name: str, base: Model, site: Cohort, draws: dict[int, int]) -> Iterator[list[object]]:
+    unadapted = scored_by(base, site)
+    for size, count in draws.items():
+        results = []
+        for seed in range(bench.seed, bench.seed + count):
             local = draw(site, size, seed)
-            started = time.perf_counter()
-            adapted = adapt_model(base, site.pick(local), None, seed, bench.workers).model
-            seconds, alone = time.perf_counter() - started, np.nan
-            if size == max(DRAWS):
-                fits = fit_folds(
-                    Trainer(Study(site.pick(local)), ROBUST, seed, bench.workers), nested=False, whole=True
-                )
-                alone = utility(scored_by(final_model(fits, ROBUST, site.pick(local)), site.pick(~local)))
-            after = utility(scored_by(adapted, site.pick(~local)))
-            results.append([utility(transferred.pick(~local)), after, alone, utility(whole.pick(~local)), seconds])
-            rates.append(stretched_rate(adapted, site.pick(~local)))
-        before, after, alone, ceiling, seconds = np.mean(results, axis=0)
-        worst = min(result[1] - result[0] for result in results)
-        utilities = (f"{figure:.3f}".replace("nan", "") for figure in (before, after, worst, alone, ceiling))
-        yield [
-            name,
-            f"{size:,}",
-            draws,
-            *utilities,
-            f"{(after - before) / (ceiling - before):.0%}",
-            f"{np.mean(rates):.2f}",
-            f"{seconds:.0f} s",
-        ]
+            adapted = adapt_model(base, site.pick(local), base.schema, Budget(), seed, bench.workers).model
+            results.append([utility(unadapted.pick(~local)), utility(scored_by(adapted, site.pick(~local)))])
+        changes = np.diff(results).ravel()
+        means = (f"{figure:.3f}" for figure in np.mean(results, axis=0))
+        yield [name, f"{size:,}", count, *means, np.count_nonzero(changes), np.count_nonzero(changes < -TOLERATED_LOSS)]
 
 
-def budget_rows(bench: Bench, name: str, base: Model, site: Cohort) -> Iterator[list[object]]:
-    scored = scored_by(base, site)
-    for budget in BUDGETS:
-        misses = []
-        for seed in range(bench.seed, bench.seed + BUDGET_DRAWS):
-            local = draw(site, BUDGET_STAYS, seed)
-            threshold = threshold_for_episodes(scored.cohort.pick(local), scored.pick(local).risks, budget)
-            others = scored.pick(~local)
-            misses.append(abs(episode_rate(replace(others, alarms=others.risks > threshold)) / budget - 1))
-        yield [name, budget, f"{np.mean(misses):.0%}", sum(miss <= 0.15 for miss in misses)]
+def budget_row(bench: Bench, name: str, base: Model, site: Cohort) -> list[object]:
+    scored, hits = scored_by(base, site), dict.fromkeys(BUDGETS, 0)
+    for seed in range(bench.seed, bench.seed + BUDGET_DRAWS):
+        local = draw(site, BUDGET_STAYS, seed)
+        drawn, fresh = scored.pick(local), ~local[site.stay_of_row]
+        others = site.where(fresh)
+        for budget in BUDGETS:
+            policy = base.with_policy(
+                threshold=threshold_for_budget(drawn.cohort, drawn.risks, base.policy, budget)
+            ).policy
+            hits[budget] += (
+                abs(alert_load(others, alerts_under(policy, others, scored.risks[fresh])) / budget - 1) <= 0.15
+            )
+    return [name, *hits.values()]
 
 
 def main() -> None:
     bench = Bench(__doc__)
-    directions = list(
-        zip(
-            ("B to A", "A to B"), bench.by_site(ROBUST).models, map(bench.cohort.pick, sites(bench.cohort)), strict=True
-        )
-    )
-    header = ["", "Budget", "Mean miss", f"Draws of {BUDGET_DRAWS} within 15%"]
-    print_table(header, (row for direction in directions for row in budget_rows(bench, *direction)))
-    header = [
-        "",
-        "Local stays",
-        "Draws",
-        "Before",
-        "After",
-        "Worst change",
-        "Local alone",
-        "Whole hospital",
-        "Gap closed",
-        "Stretched after",
-        "Time",
+    cohort, knowing, sites = bench.cohort, bench.cached(trained_on_half, ROBUST), bench.sites.items()
+    known = [(f"{name}, known", knowing, cohort.pick(stays & ~known_half(cohort))) for name, stays in sites]
+    models = bench.by_site(ROBUST).models
+    unseen = [
+        (f"{name}, unseen", model, cohort.pick(stays)) for (name, stays), model in zip(sites, models, strict=True)
     ]
-    print_table(header, (row for direction in directions for row in utility_rows(bench, *direction)))
+    header = [f"Draws of {BUDGET_DRAWS} within 15%", *(f"Budget {budget}" for budget in BUDGETS)]
+    print_table(header, (budget_row(bench, *case) for case in unseen))
+    cases = [*((*case, KNOWN_DRAWS) for case in known), *((*case, UNSEEN_DRAWS) for case in unseen)]
+    header = ["Hospital", "Stays", "Draws", "Before", "After", "Changed", f"Lost over {TOLERATED_LOSS}"]
+    print_table(header, (row for case in cases for row in utility_rows(bench, *case)))
 
 
 if __name__ == "__main__":

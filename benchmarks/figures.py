@@ -1,34 +1,24 @@
 """The paper's five figures for `paper`, and the model card's numbers, all out of fold."""
 
-from dataclasses import replace
-
 from benchmarks.common import IMAGES, Bench, print_table
 from sepsiscast.drawing import to_png
-from sepsiscast.evaluation.alerts import alerts_under
 from sepsiscast.evaluation.intervals import Estimate
 from sepsiscast.reporting.figures import draw_figures
 from sepsiscast.reporting.page import held_out_numbers
 from sepsiscast.reporting.paper_figures import draw_paper_figures
-from sepsiscast.training.crossval import judge_folds
 from sepsiscast.training.recipes import RECIPES
 
-SHOWN = {
-    "paper": ["score_over_time", "roc_and_utility", "scores_at_onset", "detection_time", "rise_before_onset"],
-    "robust": ["score_over_time", "calibration"],
-    "leaderboard": ["calibration"],
-}
+PAPER_FIGURES = ["score_over_time", "roc_and_utility", "scores_at_onset", "detection_time", "rise_before_onset"]
 
 
 def main() -> None:
     bench = Bench(__doc__)
     IMAGES.mkdir(exist_ok=True)
     for name, recipe in RECIPES.items():
-        held_out = judge_folds(bench.fits(recipe), recipe, bench.cohort)
-        scored, policy = held_out.scored, replace(held_out.models[0].policy, threshold=held_out.mean_threshold)
-        alerts = alerts_under(policy, scored.cohort, scored.risks, scored.alarms)
-        numbers = held_out_numbers(name, scored, alerts, policy, bench.workers)
+        held_out = bench.out_of_fold(recipe)
+        numbers = held_out_numbers(name, held_out.scored, held_out.alerts, held_out.policy, bench.workers)
         figures, points = draw_figures(numbers) | draw_paper_figures(numbers), numbers["operating_points"]
-        for figure in SHOWN[name]:
+        for figure in PAPER_FIGURES if name == "paper" else []:
             (IMAGES / f"{name}-{figure.replace('_', '-')}.png").write_bytes(to_png(figures[figure]))
         facts = (
             numbers["alerts"] | numbers["burden"] | {"each fold": [round(one, 3) for one in held_out.fold_utilities]}
@@ -39,7 +29,7 @@ def main() -> None:
             f"{key} at best utility": points[key][points["best"]]
             for key in ("false_positive_rate", "median_lead_hours")
         }
-        for part, rows in (("to hour 48", bench.cohort.hours <= 48), ("after hour 60", bench.cohort.hours > 60)):
+        for part, rows in (("to hour 36", bench.cohort.hours <= 36), ("after hour 60", bench.cohort.hours > 60)):
             facts[f"mean risk and prevalence {part}"] = [
                 f"{each[rows].mean():.4f}" for each in (held_out.scored.risks, bench.cohort.labels)
             ]

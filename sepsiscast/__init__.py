@@ -13,10 +13,12 @@ _MODULE_OF = {name: f"api.{name}" for name in _FUNCTIONS} | {
     "Mapping": "schema.mapping",
     "Model": "model.model",
     "Monitor": "scoring.monitor",
+    "SepsisClassifier": "api.estimator",
     "Utility": "utility",
     "Variable": "schema.variables",
     "load_model": "model.catalog",
     "save_model": "writing.models",
+    "utility_scorer": "api.estimator",
 }
 __all__ = ["SepsiscastError", "__version__", *_MODULE_OF]
 

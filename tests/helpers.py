@@ -8,7 +8,7 @@ from sepsiscast.loading.cohorts import load_cohort
 from sepsiscast.schema.mapping import Mapping
 from sepsiscast.training.fitting import Trainer
 from sepsiscast.training.recipes import RECIPES
-from sepsiscast.training.study import Study
+from sepsiscast.training.shared_cohort import SharedCohort
 from sepsiscast.workers import Workers
 
 
@@ -30,6 +30,10 @@ def blank_stay(hours, first_positive=None, **columns):
     return stay
 
 
+def forward_filled(stay):
+    return pd.DataFrame(stay).ffill().to_numpy(copy=True)
+
+
 def quick_trainer(cohort, name="robust", seed=0, jobs=2, **changes):
     recipe = replace(RECIPES[name].with_settings(num_iterations=12, learning_rate=0.3, min_data_in_leaf=20), **changes)
-    return Trainer(Study(cohort), recipe, seed, Workers(jobs))
+    return Trainer(SharedCohort(cohort), recipe, seed, Workers(jobs))

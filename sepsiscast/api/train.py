@@ -1,10 +1,12 @@
+"""A new model, from labelled records."""
+
 from typing import Any
 
+from sepsiscast.api.fitting import trainer_for
 from sepsiscast.model.model import Model
-from sepsiscast.schema.mapping import Mapping
-from sepsiscast.training.fitting import Trainer
-from sepsiscast.training.recipes import choose_recipe
-from sepsiscast.training.study import load_study
+from sepsiscast.schema.mapping import Mapping, MappingChoice, resolve_mapping
+from sepsiscast.training.crossval import HeldOut
+from sepsiscast.training.recipes import Recipe, choose_recipe
 from sepsiscast.training.train import train_model
 from sepsiscast.utility import Utility
 from sepsiscast.workers import Workers
@@ -12,15 +14,20 @@ from sepsiscast.workers import Workers
 
 def train(
     data: Any,
-    recipe: str = "robust",
+    recipe: str | Recipe = "robust",
     *,
     utility: Utility | None = None,
     seed: int = 0,
+    mapping: MappingChoice = None,
     declared: Mapping | None = None,
     jobs: int | None = None,
 ) -> Model:
+    """Its cross-validated utility is in its `provenance`."""
     chosen = choose_recipe(recipe, utility=utility)
-    study = load_study(
-        list(data) if isinstance(data, list | tuple) else [data], declared or Mapping(), chosen.utility, Workers(jobs)
-    )
-    return train_model(Trainer(study, chosen, seed, Workers(jobs)))[0]
+    return train_and_judge(data, chosen, resolve_mapping(mapping, declared), seed, Workers(jobs))[0]
+
+
+def train_and_judge(
+    data: Any, recipe: Recipe, mapping: Mapping, seed: int, workers: Workers, *, tune: bool = False
+) -> tuple[Model, HeldOut]:
+    return train_model(trainer_for(data, recipe, mapping, seed, workers)[0], tune=tune)

@@ -2,34 +2,40 @@
 
 import argparse
 import logging
+import math
 from pathlib import Path
 
+from sepsiscast.api.adapt import adapt
 from sepsiscast.cli import options as shared
-from sepsiscast.cli.options import mapping_of, model_of, workers_of
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.loading.cohorts import load_cohort
+from sepsiscast.evaluation.alerts import WINDOW_HOURS
+from sepsiscast.evaluation.comparison import aligned
 from sepsiscast.model.catalog import find_model
-from sepsiscast.training.adapt import adapt_model
+from sepsiscast.training.adapt import Adaptation
 from sepsiscast.writing.models import check_model_path, save_model
 
 log = logging.getLogger(__name__)
 
-
 EXAMPLES = """
-sepsiscast adapt export.csv ours.sepsiscast
-sepsiscast adapt unlabelled.csv ours.sepsiscast --alarms-per-100-days 20
+sepsiscast adapt export.csv ours.sepsiscast --variable GCS
+sepsiscast adapt unlabelled.csv ours.sepsiscast --alerts-per-100-days 20
 """
+_EFFECTS = {
+    f"Caught in the {WINDOW_HOURS} hours before onset": ".0%",
+    "Alerts per 100 patient-days": ".1f",
+    "Alarm episodes per 100 patient-days": ".1f",
+    "Hours that alarm": ".1%",
+}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", metavar="DATA", type=Path, nargs="+", help=shared.DATA)
     parser.add_argument("target", metavar="OUT_MODEL", type=Path, help="the new model's file")
-    parser.add_argument(
-        "--alarms-per-100-days",
-        type=float,
-        metavar="N",
-        help="set the threshold to N alarm episodes per 100 patient-days",
-    )
+    budget = parser.add_mutually_exclusive_group()
+    for flag, counted in (("--alerts-per-100-days", "alerts"), ("--alarms-per-100-days", "alarm episodes")):
+        budget.add_argument(
+            flag, type=float, metavar="N", help=f"set the threshold to N {counted} per 100 patient-days"
+        )
     shared.add_model(parser)
     shared.add_seed(parser)
     shared.add_workers(parser)
@@ -37,21 +43,34 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    base, budget, workers = model_of(options), options.alarms_per_100_days, workers_of(options)
+    base = shared.model_of(options)
     if options.target.exists() and options.target.samefile(find_model(*options.model)):
         raise SepsiscastError(f"{options.target} is the model to start from. Choose another path for the new one.")
     check_model_path(options.target)
-    cohort = load_cohort(options.data, mapping_of(options), workers, need_labels=False)
-    adaptation = adapt_model(base, cohort, budget, options.seed, workers)
+    adaptation = adapt(
+        options.data,
+        base,
+        alerts_per_100_days=options.alerts_per_100_days,
+        alarms_per_100_days=options.alarms_per_100_days,
+        seed=options.seed,
+        mapping=shared.mapping_of(options),
+        jobs=options.jobs,
+    )
     save_model(adaptation.model, options.target)
-    if adaptation.already_seen:
-        print(
-            f"The base model was trained on {adaptation.already_seen:,} of these stays, so their labels are not used."
-        )
-    print(adaptation.change)
-    if adaptation.gain:
-        print("Utility, out of fold (95% intervals resample patients):")
-        print(f"  before  {adaptation.before}\n  after   {adaptation.after}\n  gain    {adaptation.gain}")
-    threshold, rate = adaptation.model.threshold, adaptation.episodes_per_100_days
-    print(f"The threshold is {threshold:.4g}, which gives {rate:.1f} alarm episodes per 100 patient-days here.")
+    _print_outcome(adaptation, base.threshold)
     log.info(f"Saved {options.target}")
+
+
+def _print_outcome(adaptation: Adaptation, old_threshold: float) -> None:
+    if seen := adaptation.already_seen:
+        print(f"The base model was trained on the people of {seen:,} of these stays, so their labels are not used.")
+    print(adaptation.change)
+    rows = [["", "Before", "After"], ["Threshold", f"{old_threshold:.4g}", f"{adaptation.model.threshold:.4g}"]]
+    for (name, form), *figures in zip(_EFFECTS.items(), adaptation.ward_before, adaptation.ward_after, strict=True):
+        if not math.isnan(figures[0]):
+            rows.append([name, *(format(figure, form) for figure in figures)])
+    if adaptation.gain:
+        rows.append(["Utility", str(adaptation.before), str(adaptation.after)])
+    print(aligned(rows))
+    if adaptation.gain:
+        print(f"The gain in utility is {adaptation.gain}. Figures are out of fold, and 95% intervals resample people.")

@@ -2,15 +2,13 @@
 
 import argparse
 import logging
-from dataclasses import replace
 from pathlib import Path
 
+from sepsiscast.api.crossval import crossval
 from sepsiscast.cli import options as shared
-from sepsiscast.cli.recipe_options import add_recipe, trainer_of
+from sepsiscast.cli.recipe_options import add_recipe, recipe_of
 from sepsiscast.cli.tables import print_held_out, print_stress
-from sepsiscast.evaluation.alerts import alerts_under
 from sepsiscast.reporting.page import check_report_path, write_held_out_report
-from sepsiscast.training.crossval import cross_validate, cross_validate_by_site
 
 log = logging.getLogger(__name__)
 
@@ -33,14 +31,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     if options.report:
         check_report_path(options.report)
-    trainer = trainer_of(options)
-    held_out = (cross_validate_by_site if options.by_site else cross_validate)(trainer)
+    recipe, workers = recipe_of(options), shared.workers_of(options)
+    held_out = crossval(
+        options.data,
+        recipe,
+        by_site=options.by_site,
+        seed=options.seed,
+        mapping=shared.mapping_of(options),
+        jobs=workers.jobs,
+        scheduler=workers.scheduler,
+    ).held_out
     print_held_out(held_out, by_site=options.by_site)
-    print_stress(held_out.scored, held_out.stretched_shares(trainer.workers))
+    print_stress(held_out.scored, held_out.stretched_shares(workers))
     if options.report:
-        how = "each site held out" if options.by_site else "out of fold"
-        name, scored = f"Recipe {trainer.recipe.name}, {how}", held_out.scored
-        policy = replace(held_out.models[0].policy, threshold=held_out.mean_threshold)
-        alerts = alerts_under(policy, scored.cohort, scored.risks, scored.alarms)
-        write_held_out_report(options.report, name, scored, alerts, policy, trainer.workers)
+        name = f"Recipe {recipe.name}, {'each site held out' if options.by_site else 'out of fold'}"
+        write_held_out_report(options.report, name, held_out.scored, held_out.alerts, held_out.policy, workers)
         log.info(f"Wrote {options.report} and {options.report.with_suffix('.json')}")

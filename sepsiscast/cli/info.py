@@ -6,6 +6,7 @@ from dataclasses import asdict
 
 from sepsiscast.cli import options as shared
 from sepsiscast.cli.options import model_of
+from sepsiscast.schema.variables import CHALLENGE
 
 EXAMPLES = """
 sepsiscast info --model paper
@@ -22,7 +23,9 @@ def run(options: argparse.Namespace) -> None:
         "name": model.name,
         "trees": sum(text.count("\nTree=") for text in model.boosters),
         "features": model.features.size,
-        "threshold": model.threshold,
+        "own_variables": model.schema.names[len(CHALLENGE) :],
+        **asdict(model.policy),
+        "digest": model.digest,
         "utility": asdict(model.utility),
     }
     print(json.dumps(facts | {key: value for key, value in model.provenance.items() if key != "profile"}, indent=2))

@@ -22,6 +22,7 @@ COMMANDS = {
     "adapt": "write a new model, fitted to one site",
     "train": "train a model, and print its cross-validated result",
     "crossval": "print a recipe's out-of-fold result",
+    "features": "write the features that a model's trees see, as a table",
     "serve": "run the live service",
     "replay": "play an export into the live service",
     "backup": "copy the live service's database",

@@ -4,12 +4,12 @@ import argparse
 import logging
 from pathlib import Path
 
+from sepsiscast.api.train import train_and_judge
 from sepsiscast.cli import options as shared
-from sepsiscast.cli.recipe_options import add_recipe, trainer_of
+from sepsiscast.cli.recipe_options import add_recipe, recipe_of
 from sepsiscast.cli.tables import print_held_out
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.reading.folders import record_files
-from sepsiscast.training.train import train_model
 from sepsiscast.writing.models import check_model_folder, save_as_default
 
 log = logging.getLogger(__name__)
@@ -35,8 +35,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     if options.folder.is_dir() and record_files(options.folder):
         raise SepsiscastError(f"{options.folder} holds records. The last argument is the folder for the model.")
-    check_model_folder(options.folder, options.recipe)
-    model, held_out = train_model(trainer_of(options), tune=options.tune)
+    recipe, mapping, workers = recipe_of(options), shared.mapping_of(options), shared.workers_of(options)
+    check_model_folder(options.folder, recipe.name)
+    model, held_out = train_and_judge(options.data, recipe, mapping, options.seed, workers, tune=options.tune)
     path = save_as_default(model, options.folder)
     print_held_out(held_out)
     log.info(f"Saved {path}, now the default in {options.folder}")

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sepsiscast.compiled import compiled, kernel
+from sepsiscast.compiled import compiled
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.featurising import bedside, care, variables, vitals, window
 from sepsiscast.featurising.description import Feature
-from sepsiscast.schema.variables import CHALLENGE, Schema
+from sepsiscast.schema.variables import CHALLENGE, Needs, Schema
 
 LONGEST_WINDOW = 168
 DISTINCT = "distinct_"  # Opens the name of a feature for which a value counts only when it changes.
@@ -64,6 +64,10 @@ class FeatureSet:
     @functools.cached_property
     def is_distinct(self) -> bool:
         return not self.window and any(name.startswith(DISTINCT) for name in self.names)
+
+    @property
+    def needs(self) -> Needs:
+        return Needs(self.schema, counts_measurements=not self.is_distinct)
 
     @property
     def size(self) -> int:
@@ -139,37 +143,31 @@ def _run(
     kept: np.ndarray,
 ) -> np.ndarray:
     features, written = np.empty((kept.sum(), len(places)), np.float32), 0
-    blank = np.full(rows.shape[1], np.nan)
+    row = np.empty(len(stand_ins))
+    # Each view is taken once, as taking one costs an atomic count.
+    own_window, own_vitals, own_bedside, own_care = state[_WINDOW:], state[_VITALS:], state[_BEDSIDE:], state[_CARE:]
+    banks = state[_BANKS:]
     for index in range(len(rows)):
         if starts[index]:
             state[:] = 0
         hour = int(rows[index, _CLOCK])
-        for now in range(int(state[_HOUR]) + 1 if state[_SEEN] else hour, hour):
-            blank[_CLOCK] = now  # A skipped hour is one with nothing measured.
-            _step(state, blank, stand_ins, is_window, is_distinct, has_vitals)
-        _step(state, rows[index], stand_ins, is_window, is_distinct, has_vitals)
+        for now in range(int(state[_HOUR]) + 1 if state[_SEEN] else hour, hour + 1):
+            for column in range(len(row)):  # A skipped hour is one with nothing measured.
+                row[column] = rows[index, column] if now == hour else np.nan
+            seen, row[_CLOCK] = int(state[_SEEN]), now
+            state[_SEEN], state[_HOUR] = seen + 1, now
+            if is_window:
+                window.step(own_window, seen, row, stand_ins)
+                continue
+            if not seen:
+                variables.begin(banks, row, stand_ins, is_distinct)
+            variables.step(banks, row, is_distinct)
+            if has_vitals:
+                vitals.step(own_vitals, seen, banks)
+            bedside.step(own_bedside, seen, banks)
+            care.step(own_care, seen, now, banks)
         if kept[index]:
             for column in range(len(places)):
                 features[written, column] = state[places[column]]
             written += 1
     return features
-
-
-@kernel
-def _step(
-    state: np.ndarray, row: np.ndarray, stand_ins: np.ndarray, is_window: bool, is_distinct: bool, has_vitals: bool
-) -> None:
-    seen, hour = int(state[_SEEN]), int(row[_CLOCK])
-    state[_SEEN], state[_HOUR] = seen + 1, hour
-    if is_window:
-        window.step(state[_WINDOW:], seen, row, stand_ins)
-        return
-    for number, first in enumerate(range(0, len(row), variables.BANK)):
-        variables.step(
-            state[_BANKS + number * variables.BANK_SIZE :], seen, row[first:], stand_ins[first:], is_distinct
-        )
-    bank = state[_BANKS:]
-    if has_vitals:
-        vitals.step(state[_VITALS:], seen, bank)
-    bedside.step(state[_BEDSIDE:], seen, bank)
-    care.step(state[_CARE:], seen, hour, bank)

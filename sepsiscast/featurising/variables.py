@@ -25,11 +25,14 @@ BANK = len(CHALLENGE)
     _LOWEST,
     _HIGHEST,
     _AGE,
+    _FILLER,  # What the record's gaps were filled with, or NaN.
     BANK_SIZE,
-) = range(0, 14 * BANK, BANK)
+) = range(0, 15 * BANK, BANK)
 _RECENT = 24.0  # Older than this is just old, or recency would tell the length of the stay.
 _RATE_DECAY, _MEAN_DECAY = 0.9, 0.97  # What an hour leaves of a measurement's weight.
 _NEVER = 1e6
+_IS_LAB = np.array([variable.kind == "lab" for variable in CHALLENGE.variables])
+_LABS_OF_A_FILLED_ROW = 23  # Of 26. One hour's tests almost never cover so many.
 
 # A place in the bank -> its feature's ending, its group, and whether it is about measuring.
 _KINDS = {
@@ -50,10 +53,15 @@ def state_size(schema: Schema) -> int:
     return -(-len(schema) // BANK) * BANK_SIZE
 
 
+@kernel
+def _place(column: int) -> int:
+    return column // BANK * BANK_SIZE + column % BANK
+
+
 def describe(schema: Schema) -> dict[int, Feature]:
     features = {}
     for column, variable in enumerate(schema.variables):
-        place, name = column // BANK * BANK_SIZE + column % BANK, variable.name
+        place, name = _place(column), variable.name
         if variable.kind == "fixed":
             features[place + LATEST] = Feature(stem(name), "patient", (name,), False)
         elif variable.kind != "clock":
@@ -63,17 +71,35 @@ def describe(schema: Schema) -> dict[int, Feature]:
 
 
 @kernel
-def step(bank: np.ndarray, seen: int, row: np.ndarray, stand_ins: np.ndarray, is_distinct: bool) -> None:
-    """With `is_distinct`, a value counts only when it changes, so the first hour's merely sets the level."""
-    if not seen:
-        for lane in range(min(len(row), BANK)):
-            is_given = is_distinct and not np.isnan(row[lane])
-            bank[LATEST + lane], bank[AGES + lane] = row[lane] if is_given else stand_ins[lane], _NEVER
-    for lane in range(min(len(row), BANK)):
-        bank[NOW + lane] = row[lane]
+def begin(banks: np.ndarray, row: np.ndarray, stand_ins: np.ndarray, is_distinct: bool) -> None:
+    """Before the first hour. With `is_distinct`, its values are no change, and merely set the level.
+
+    If it has nearly every laboratory value, the record's gaps were filled, and a return to one of them is no test.
+    """
+    labs = 0
+    for column in range(BANK):
+        labs += _IS_LAB[column] and not np.isnan(row[column])
+    for column, value in enumerate(row):
+        lane, is_filler = _place(column), column < BANK and _IS_LAB[column] and labs >= _LABS_OF_A_FILLED_ROW
+        banks[LATEST + lane] = value if is_distinct and not np.isnan(value) else stand_ins[column]
+        banks[AGES + lane], banks[_FILLER + lane] = _NEVER, value if is_filler else np.nan
+
+
+@kernel
+def step(banks: np.ndarray, row: np.ndarray, is_distinct: bool) -> None:
+    """With `is_distinct`, a value counts as measured only when it changes."""
+    for first in range(0, len(row), BANK):
+        bank = banks[_place(first) :]
+        for lane in range(min(len(row) - first, BANK)):
+            bank[NOW + lane] = row[np.uint64(first + lane)]
+        _step_bank(bank, is_distinct)
+
+
+@kernel
+def _step_bank(bank: np.ndarray, is_distinct: bool) -> None:
     for lane in range(BANK):
         given, last, count = bank[NOW + lane], bank[LATEST + lane], bank[_COUNT + lane]
-        is_measured = (given == given) & ~(is_distinct & (given == last))
+        is_measured = (given == given) & ~(is_distinct & ((given == last) | (given == bank[_FILLER + lane])))
         value, age = given if is_measured else last, 0.0 if is_measured else bank[AGES + lane] + 1
         weight, mean = bank[_MEAN_WEIGHT + lane] * _MEAN_DECAY + is_measured, bank[_MEAN + lane]
         lowest, highest, change = bank[_LOWEST + lane], bank[_HIGHEST + lane], bank[_CHANGE + lane]

@@ -45,7 +45,7 @@ class Model:
 
     @property
     def needs(self) -> Needs:
-        return Needs(self.schema, counts_measurements=not self.features.is_distinct)
+        return self.features.needs
 
     @functools.cached_property
     def digest(self) -> str:

@@ -3,7 +3,6 @@
 import hashlib
 import io
 import json
-import math
 import zipfile
 import zlib
 from dataclasses import asdict
@@ -67,8 +66,8 @@ def pack_model(model: Model) -> bytes:
 
 
 def _facts(variable: Variable) -> dict[str, Any]:
-    limits = {"low": variable.low, "high": variable.high}
-    return {"name": variable.name, "unit": variable.unit} | {key: at for key, at in limits.items() if math.isfinite(at)}
+    defaults = Variable._field_defaults | {"telltale": variable.telltale}  # Only built-in variables have one.
+    return {key: fact for key, fact in variable._asdict().items() if key not in defaults or fact != defaults[key]}
 
 
 def read_model(path: Path) -> Model:
@@ -143,7 +142,7 @@ def _from_manifest(manifest: dict[str, Any], boosters: tuple[str, ...], trained_
         raise ValueError("its stay-length term is malformed")
     if calibration.slope <= 0 or not boosters:
         raise ValueError("its calibration or ensemble is out of range")
-    schema = CHALLENGE.plus(_own_variable(**facts) for facts in manifest["own_variables"])
+    schema = CHALLENGE.plus(map(_own_variable, manifest["own_variables"]))
     return Model(
         name=str(manifest["name"]),
         recipe=str(manifest["recipe"]),
@@ -159,8 +158,14 @@ def _from_manifest(manifest: dict[str, Any], boosters: tuple[str, ...], trained_
     )
 
 
-def _own_variable(name: str, unit: str, low: float = -math.inf, high: float = math.inf) -> Variable:
-    return Variable(str(name), str(unit), float(low), float(high))
+def _own_variable(facts: dict[str, Any]) -> Variable:
+    def frozen(fact: Any) -> Any:
+        return tuple(map(frozen, fact)) if isinstance(fact, list) else fact
+
+    variable = Variable(**{key: frozen(fact) for key, fact in dict(facts).items()})
+    if not isinstance(variable.name, str) or not variable.low < variable.high:
+        raise ValueError("one of its variables is malformed")
+    return variable
 
 
 def _finite(numbers: list[Any]) -> tuple[Any, ...]:

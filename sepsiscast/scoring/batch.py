@@ -6,20 +6,19 @@ from collections.abc import Iterator
 import numpy as np
 
 from sepsiscast.featurising.featureset import FeatureSet
+from sepsiscast.model.forest import ROWS_TOGETHER
 from sepsiscast.model.model import Model
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.workers import Workers
 
-_BLOCK_VALUES = 1 << 17  # A block of features stays in the processor's cache.
 _ROWS_A_TASK = 1 << 15
 
 
 def feature_blocks(features: FeatureSet, means: np.ndarray, cohort: Cohort) -> Iterator[np.ndarray]:
-    """Every hour's features, a few hundred rows at a time."""
+    """Every hour's features, in blocks of as many rows as the forest walks together."""
     state, values = features.new_state(), cohort.values_for(features.schema)
-    step = max(_BLOCK_VALUES // features.size, 16)
-    for first in range(0, len(cohort.values), step):
-        rows = slice(first, first + step)
+    for first in range(0, len(values), ROWS_TOGETHER):
+        rows = slice(first, first + ROWS_TOGETHER)
         yield features.extract(means, state, values[rows], cohort.starts[rows])
 
 

@@ -6,27 +6,44 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sepsiscast.errors import SepsiscastError
+from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.evaluation.alarms import episode_rate
-from sepsiscast.evaluation.budget import threshold_for_episodes
-from sepsiscast.evaluation.intervals import Estimate, ratio, resampled_ratios
+from sepsiscast.evaluation.alerts import alert_load, alerts_under, sensitivity
+from sepsiscast.evaluation.budget import threshold_for_budget, threshold_for_episodes
+from sepsiscast.evaluation.intervals import Estimate
 from sepsiscast.evaluation.profile import profile
 from sepsiscast.evaluation.summary import Scored, utility_gain
 from sepsiscast.model.model import Model
 from sepsiscast.records.cohort import Cohort
-from sepsiscast.scoring.batch import score_cohort, tree_scores_in_parallel
-from sepsiscast.training.calibrating import calibrate, rescale_risk
-from sepsiscast.training.crossval import final_model, fit_folds, held_out, judge_folds
-from sepsiscast.training.fitting import Start, Trainer
-from sepsiscast.training.folds import FOLDS, draw_folds, shortage
+from sepsiscast.schema.variables import Schema
+from sepsiscast.scoring.batch import score_cohort
+from sepsiscast.training.candidates import Candidate, best_shown_change
+from sepsiscast.training.folds import shortage
 from sepsiscast.training.provenance import describe_data, versions
-from sepsiscast.training.recipes import RECIPES, ROBUST, Recipe
-from sepsiscast.training.study import Study
 from sepsiscast.workers import Workers
 
-_CONFIDENCE = 0.8  # The share of patient resamples in which a change must gain.
-_KEPT_OF_BASE = 0.6  # Another hospital's trees are too sure of themselves here.
-_MORE_TREES = ROBUST.boosters[0] | {"num_iterations": 256}
+
+class Budget(NamedTuple):
+    """At most one of these sets the threshold. An episode is an unbroken run of alarms."""
+
+    alerts_per_100_days: float | None = None
+    alarms_per_100_days: float | None = None  # In episodes.
+
+    @property
+    def is_set(self) -> bool:
+        return self != Budget()
+
+    def threshold(self, model: Model, scored: Scored) -> float:
+        if self.alerts_per_100_days is None:
+            return threshold_for_episodes(scored.cohort, scored.risks, self.alarms_per_100_days or 0)
+        return threshold_for_budget(scored.cohort, scored.risks, model.policy, self.alerts_per_100_days)
+
+
+class WardEffect(NamedTuple):
+    caught: float  # The share of septic stays alerted in the 12 hours before onset; NaN without labels.
+    alerts_per_100_days: float
+    episodes_per_100_days: float
+    alarmed_hours: float  # As a share of all.
 
 
 @dataclass(frozen=True)
@@ -35,94 +52,54 @@ class Adaptation:
 
     model: Model
     change: str
+    ward_before: WardEffect
+    ward_after: WardEffect
     before: Estimate | None = None
     after: Estimate | None = None
     gain: Estimate | None = None
-    already_seen: int = 0  # Stays that the base was trained on, which were left out.
-    episodes_per_100_days: float = math.nan
+    already_seen: int = 0  # Stays of people that the base was trained on, which were left out.
 
 
-class _Candidate(NamedTuple):
-    change: str
-    model: Model
-    scored: Scored  # Out of fold.
-
-
-def adapt_model(base: Model, cohort: Cohort, budget: float | None, seed: int, workers: Workers) -> Adaptation:
-    if not cohort.labelled and budget is None:
-        raise SepsiscastError("These records have no labels. Add them, or give a budget with --alarms-per-100-days.")
+def adapt_model(base: Model, cohort: Cohort, schema: Schema, budget: Budget, seed: int, workers: Workers) -> Adaptation:
+    """`schema` holds the site's own variables, which more trees may use."""
+    if None not in budget:
+        raise SepsiscastError(
+            "Give one budget: ", Setting("alerts_per_100_days"), " or ", Setting("alarms_per_100_days"), "."
+        )
+    if not cohort.labelled and not budget.is_set:
+        raise SepsiscastError("These records have no labels. Add them, or give ", Setting("alerts_per_100_days"), ".")
     cohort = cohort.where(cohort.counted_rows(base.utility.late))
-    unseen = ~np.isin(cohort.digests, base.trained_on) | (not cohort.labelled)
+    seen_people = cohort.people[np.isin(cohort.digests, base.trained_on) & cohort.labelled]
+    unseen = ~np.isin(cohort.people, seen_people)
     cause = shortage(cohort, unseen, base.utility) if cohort.labelled else "there are no labels"
     if cause:
         kept = Scored(cohort, *score_cohort(base, cohort, workers), base.utility)
-        chosen = _Candidate(f"Kept the base model's trees and calibration, as {cause}.", base, kept)
+        chosen = Candidate(f"Kept the base model's trees and calibration, as {cause}.", base, kept)
     else:
-        kept, chosen = _choose(base, cohort.pick(unseen), seed, workers)
+        kept, chosen = best_shown_change(base, cohort.pick(unseen), schema, seed, workers)
     change, model, scored = chosen
-    if budget is not None:
-        model = model.with_policy(threshold=threshold_for_episodes(scored.cohort, scored.risks, budget))
-        scored = replace(scored, alarms=scored.risks > model.threshold)
+    if model is not base:
+        learned_from = np.union1d(base.trained_on, scored.cohort.digests)
+        model = replace(
+            model, provenance=base.provenance | {"profile": profile(scored.cohort)}, trained_on=learned_from
+        )
+    if budget.is_set:
+        model = model.with_policy(threshold=budget.threshold(model, scored))
+        scored = replace(scored, alarms=model.policy.alarms(scored.risks))
         change += " Then set the threshold to the budget."
-    step = {"change": change, "alarms_per_100_days": budget, "seed": seed, "versions": versions()}
+    step = {"change": change, **budget._asdict(), "seed": seed, "versions": versions()}
     history = [*base.provenance.get("adaptations", []), step | {"data": describe_data(scored.cohort)}]
-    model = replace(model, name=f"{base.name}-adapted", provenance=base.provenance | {"adaptations": history})
-    if chosen.model is not base:
-        model.provenance["profile"] = profile(scored.cohort)
-        model = replace(model, trained_on=np.union1d(base.trained_on, scored.cohort.digests))
-    outcome = Adaptation(model, change, already_seen=int((~unseen).sum()), episodes_per_100_days=episode_rate(scored))
+    model = replace(model, name=f"{base.name}-adapted", provenance=model.provenance | {"adaptations": history})
+    result = Adaptation(model, change, _effect(base, kept), _effect(model, scored), already_seen=int((~unseen).sum()))
     if cause:
-        return outcome
-    before, after = (ratio(*each.utility_terms()) for each in (kept, scored))
-    return replace(outcome, before=before, after=after, gain=utility_gain(kept, scored))
-
-
-def _choose(base: Model, cohort: Cohort, seed: int, workers: Workers) -> tuple[Scored, _Candidate]:
-    """The base model's answers, and the best change that is shown to gain."""
-    recipe, everyone = _recipe_for(base), np.ones(len(cohort), dtype=bool)
-    scores = tree_scores_in_parallel(base, cohort, workers)
-    folds = draw_folds(cohort, everyone, base.utility, seed)
-    kept = held_out(cohort, np.zeros_like(folds), [base], scores).scored
-
-    models = [calibrate(base, recipe, cohort, folds != fold, scores) for fold in range(FOLDS)]
-    recalibrated = _Candidate(
-        "Refitted the calibration, the stay-length term and the threshold. More trees showed no further gain.",
-        calibrate(base, recipe, cohort, everyone, scores),
-        held_out(cohort, folds, models, scores).scored,
-    )
-    start = Start(base, scores, _KEPT_OF_BASE)
-    fits = fit_folds(Trainer(Study(cohort), recipe, seed, workers, start), nested=True, whole=True)
-    boosted = _Candidate(
-        "Added trees, and refitted the calibration, the stay-length term and the threshold.",
-        final_model(fits, recipe, cohort),
-        judge_folds(fits, recipe, cohort).scored,
-    )
-    shown = [each for each in (recalibrated, boosted) if _is_shown(*each.scored.utility_terms(over=kept))]
-    if shown:  # Log loss tells the two apart with far less noise than utility does.
-        return kept, min(shown, key=lambda candidate: _log_loss(candidate.scored).sum())
-
-    models = [rescale_risk(base, cohort, folds != fold, scores) for fold in range(FOLDS)]
-    rescaled = replace(kept, risks=held_out(cohort, folds, models, scores).scored.risks)
-    if _is_shown(cohort.per_stay(_log_loss(kept) - _log_loss(rescaled)), cohort.lengths):
-        change = "Refitted the calibration. Kept the base model's alarms: this data is too small to show a gain."
-        return kept, _Candidate(change, rescale_risk(base, cohort, everyone, scores), rescaled)
-    return kept, _Candidate("Kept the base model's behaviour: this data is too small to show a gain.", base, kept)
-
-
-def _recipe_for(base: Model) -> Recipe:
-    recipe = RECIPES.get(base.recipe, ROBUST)
+        return result
     return replace(
-        recipe,
-        features=base.features,
-        utility=base.utility,
-        boosters=(_MORE_TREES,),
-        correction=recipe.correction or 0.0,
+        result, before=kept.utility_estimate(), after=scored.utility_estimate(), gain=utility_gain(kept, scored)
     )
 
 
-def _is_shown(gains: np.ndarray, sizes: np.ndarray) -> bool:
-    return bool((resampled_ratios(gains, sizes) > 0).mean() >= _CONFIDENCE)
-
-
-def _log_loss(scored: Scored) -> np.ndarray:
-    return -np.log(np.where(scored.cohort.labels, scored.risks, 1 - scored.risks))
+def _effect(model: Model, scored: Scored) -> WardEffect:
+    cohort = scored.cohort
+    alerts = alerts_under(model.policy, cohort, scored.risks, scored.alarms)
+    caught = sensitivity(cohort, alerts) if cohort.labelled else math.nan
+    return WardEffect(caught, alert_load(cohort, alerts), episode_rate(scored), float(scored.alarms.mean()))

@@ -1,56 +1,33 @@
-"""Finding, from a cohort's lengths of stay alone, whether its records were cut off.
+"""Finding, from lengths of stay alone, the hour at which a site's non-septic records start to be cut off.
 
-A cut-off shows as a day in which records end far faster than in the day after it. Real discharges change
-smoothly from one day to the next, so for untruncated stays nothing is found.
+After that hour a long stay looks septic only because the others are gone. A cut-off shows as a stretch in which
+non-septic records end far faster than patients leave any ICU.
 """
 
-from dataclasses import dataclass
+import math
 
 import numpy as np
 
 from sepsiscast.records.cohort import Cohort
 
-_DAY = 24  # Whole days cancel the daily rhythm of discharges.
-_NATURAL_RATIO = 2.0  # Records may end this many times faster than a day later, without a cut-off.
+_FASTEST_NATURAL = math.log(3) / 24  # The rate at which two in three would leave each day.
+_LEAST_SHORTFALL = math.log(4)  # A cut-off leaves under a quarter of what even that rate would.
+_STRAGGLERS = 3  # Added to those who remain, so that the last few records to end are no cut-off.
 
 
-@dataclass(frozen=True)
-class Cutoff:
-    """At each hour, the log of how many times more patients there would be without the cut-off."""
-
-    hours: tuple[float, ...] = (0.0,)
-    log_shortfalls: tuple[float, ...] = (0.0,)
-
-    def at(self, hours: np.ndarray) -> np.ndarray:
-        return np.interp(hours, self.hours, self.log_shortfalls)
-
-    def top(self, share: float) -> "Cutoff":
-        """The last `share` of the shortfall to build up. Taking that from the odds caps what the clock adds."""
-        allowed = (1 - share) * self.log_shortfalls[-1]
-        return Cutoff(self.hours, tuple(max(shortfall - allowed, 0.0) for shortfall in self.log_shortfalls))
+def last_undistorted_hour(last_hours: np.ndarray) -> float:
+    """`last_hours`, shape (stays,), is the ICULOS of each non-septic stay's last row. Infinite with no cut-off."""
+    remaining = len(last_hours) - np.cumsum(np.bincount(last_hours + 1, minlength=1)) + _STRAGGLERS  # In each hour.
+    surplus = np.log(remaining) + _FASTEST_NATURAL * np.arange(len(remaining))
+    shortfall = np.maximum.accumulate(surplus) - surplus
+    end = int(shortfall.argmax())
+    return float(surplus[: end + 1].argmax()) if shortfall[end] > _LEAST_SHORTFALL else math.inf
 
 
-def find_cutoff(last_hours: np.ndarray) -> Cutoff:
-    """`last_hours`, shape (stays,), is the ICULOS of each stay's last row."""
-    ends = np.bincount(last_hours, minlength=last_hours.max() + _DAY + 1)
-    remaining = len(last_hours) - np.cumsum(ends)  # After each hour.
-    cuts = np.flatnonzero(remaining > 0)[_DAY:]
-    if not len(cuts):
-        return Cutoff()
-    hours_at_risk = np.append(0, np.cumsum(remaining))
-    ended_next_day = remaining[cuts] - remaining[cuts + _DAY]
-    # An upper confidence bound, so that chance in a small cohort does not pass for a cut-off.
-    rate = (ended_next_day + 2 * np.sqrt(ended_next_day) + 4) / (hours_at_risk[cuts + _DAY] - hours_at_risk[cuts])
-    excess = np.log(remaining[cuts - _DAY] / remaining[cuts]) - _NATURAL_RATIO * rate * _DAY
-    best = int(excess.argmax())
-    if excess[best] <= 0:
-        return Cutoff()
-    hours = np.arange(cuts[best] - _DAY, cuts[best] + 1)
-    so_far = np.log(remaining[hours[0]] / remaining[hours]) - _NATURAL_RATIO * rate[best] * (hours - hours[0])
-    shortfalls = np.maximum.accumulate(np.clip(so_far, 0, excess[best]))
-    # Records that end at an hour are missing from the next one on.
-    return Cutoff(tuple((hours + 1.0).tolist()), tuple(shortfalls.tolist()))
-
-
-def cutoff_of(cohort: Cohort, stays: np.ndarray) -> Cutoff:
-    return find_cutoff(cohort.hours[cohort.offsets[1:] - 1][stays])
+def undistorted_rows(cohort: Cohort, stays: np.ndarray) -> np.ndarray:
+    """Shape (hours,): the rows of these stays that come before their site's cut-off."""
+    last_hours, limits = cohort.hours[cohort.offsets[1:] - 1], np.zeros(len(cohort))
+    for site in cohort.site_names:
+        here = stays & (cohort.sites == site)
+        limits[here] = last_undistorted_hour(last_hours[here & ~cohort.septic])
+    return stays[cohort.stay_of_row] & (cohort.hours <= limits[cohort.stay_of_row])

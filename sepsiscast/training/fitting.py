@@ -6,16 +6,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-import lightgbm
 import numpy as np
 
 from sepsiscast.model.model import Model
+from sepsiscast.openmp import lightgbm
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.scoring.batch import tree_scores
-from sepsiscast.training.cutoff import cutoff_of
-from sepsiscast.training.matrix import LARGEST_DENSE_BYTES, FeatureRows, column_means, thin
+from sepsiscast.training import stand_ins
+from sepsiscast.training.base_trees import BaseTrees
+from sepsiscast.training.degrading import degraded
+from sepsiscast.training.matrix import FeatureRows, Sample, thin
+from sepsiscast.training.offsets import log_odds_by_site_and_hour
 from sepsiscast.training.recipes import Recipe
-from sepsiscast.training.study import Study
+from sepsiscast.training.shared_cohort import SharedCohort
 from sepsiscast.utility import labels_and_weights
 from sepsiscast.workers import Workers
 
@@ -24,8 +27,10 @@ _FEWEST_NEGATIVES = 20_000  # A small cohort is thinned less.
 _COMMON = {
     "objective": "binary",
     "max_bin": 63,
-    "bin_construct_sample_cnt": 30_000,
+    "bin_construct_sample_cnt": 20_000,
     "feature_pre_filter": False,
+    "is_enable_sparse": False,
+    "enable_bundle": False,
     "deterministic": True,
     "force_col_wise": True,
     "verbosity": -1,
@@ -37,32 +42,17 @@ class Fit(NamedTuple):
     scores: np.ndarray  # (hours,) raw scores; NaN in the stays that it was fitted on, unless they are needed.
 
 
-class Start(NamedTuple):
-    """Trees to go on from, their raw score for each of the cohort's hours, and the share of it that is kept."""
-
-    model: Model
-    scores: np.ndarray
-    share: float
-
-    def shrunk(self) -> Model:
-        return replace(self.model, weights=tuple(weight * self.share for weight in self.model.weights))
-
-    def initial_scores(self, rows: np.ndarray) -> np.ndarray:
-        """Shrunk towards their mean, so that new trees need not restore it. Calibration absorbs that constant."""
-        return self.share * self.scores[rows] + (1 - self.share) * self.scores[rows].mean()
-
-
 @dataclass(frozen=True)
 class Trainer:
-    study: Study
+    shared: SharedCohort
     recipe: Recipe
     seed: int
     workers: Workers
-    start: Start | None = None
+    base: BaseTrees | None = None
 
     @property
     def cohort(self) -> Cohort:
-        return self.study.cohort
+        return self.shared.cohort
 
     def fit_each(self, training_sets: Sequence[np.ndarray]) -> list[Fit]:
         """One fit for each mask of stays."""
@@ -84,43 +74,49 @@ class Trainer:
         return Fit(model, np.concatenate(scores))
 
     def _fit(self, stays: np.ndarray, threads: int) -> Model:
-        recipe, start = self.recipe, self.start
-        labels, weights = self._targets(stays)
-        kept = weights > 0
-        means = start.model.means if start else column_means(self.cohort, stays)
-        rows = FeatureRows(self.cohort, kept, recipe, means)
+        cohort, recipe, model = self.cohort, self.recipe, self._before_fitting(stays)
+        labels, weights = labels_and_weights(recipe.utility.gamma(cohort.after_onset))
+        samples = self._samples(model, stays, labels, weights * stays[cohort.stay_of_row])
+        rows = np.concatenate([np.flatnonzero(sample.weights) for sample in samples])
+        labels, weights = labels[rows], np.concatenate([sample.weights[sample.weights > 0] for sample in samples])
+        offsets = log_odds_by_site_and_hour(cohort, rows, labels, weights) if recipe.is_portable else None
         common = _COMMON | {"seed": self.seed, "num_threads": threads}
-        share = 1 / len(recipe.boosters)
         data = lightgbm.Dataset(
-            rows.dense() if len(rows) * recipe.features.size * 4 <= LARGEST_DENSE_BYTES else rows,
-            labels[kept],
-            weight=weights[kept],
-            init_score=start.initial_scores(kept) if start else None,
+            FeatureRows(cohort, samples, model).dense_if_small(),
+            labels,
+            weight=weights,
+            init_score=self.base.initial_scores(rows, labels, weights, offsets) if self.base else offsets,
             params=common,
-        )
-        boosters = tuple(_trees_only(lightgbm.train(common | settings, data)) for settings in recipe.boosters)
-        model = (
-            start.shrunk()
-            if start
-            else Model(recipe.name, recipe.name, recipe.features, means, (), (), utility=recipe.utility)
         )
         return replace(
             model,
-            boosters=model.boosters + boosters,
-            weights=model.weights + (share,) * len(boosters),
-            trained_on=np.union1d(model.trained_on, self.cohort.digests[stays]),
+            boosters=(*model.boosters, _trees_only(lightgbm.train(common | recipe.settings, data))),
+            weights=(*model.weights, 1.0),
+            trained_on=np.union1d(model.trained_on, cohort.digests[stays]),
         )
 
-    def _targets(self, stays: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Each hour's label and weight. An hour that is left out weighs 0."""
+    def _before_fitting(self, stays: np.ndarray) -> Model:
         cohort, recipe = self.cohort, self.recipe
-        labels, weights = labels_and_weights(recipe.utility.gamma(cohort.after_onset))
-        weights *= stays[cohort.stay_of_row]
-        log_shortfall = cutoff_of(cohort, stays).at(cohort.hours) * ~cohort.septic[cohort.stay_of_row]
-        boost = np.exp(recipe.late_weight * log_shortfall)
-        one_in = min(recipe.keep_one_in, max(np.count_nonzero(weights) // _FEWEST_NEGATIVES, 1))
-        steps = np.ceil(one_in / np.sqrt(boost)).astype(int)  # Hours that weigh more are thinned less.
-        return labels, weights * boost * thin(cohort, labels, steps, np.random.default_rng(self.seed))
+        if self.base:
+            return self.base.model_for(cohort, stays, recipe.schema)
+        typical = (stand_ins.means if recipe.window else stand_ins.medians)(cohort, stays, recipe.schema)
+        return Model(recipe.name, recipe.name, recipe.features, typical, (), (), utility=recipe.utility)
+
+    def _samples(self, model: Model, stays: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> list[Sample]:
+        cohort, random = self.cohort, np.random.default_rng(self.seed)
+        one_in = min(self.recipe.keep_one_in, max(int(np.count_nonzero(weights)) // _FEWEST_NEGATIVES, 1))
+        weights = weights * thin(cohort, labels, one_in, random)
+        clean = Sample(weights, lambda part, _: part.values_for(model.schema))
+        if not self.recipe.degrades:
+            return [clean]
+        fillers = np.array([model.means, stand_ins.means(cohort, stays, model.schema)])
+
+        def poorer(part: Cohort, number: int) -> np.ndarray:
+            return degraded(part, model.schema, fillers, np.random.default_rng([self.seed, number]))
+
+        # Positive hours are few, so a stay's take turns. Its other hours are all seen one way or the other.
+        turns = random.integers(2, size=len(cohort))[cohort.stay_of_row] + labels * cohort.hours
+        return [clean._replace(weights=weights * (turns % 2 == 0)), Sample(weights * (turns % 2), poorer)]
 
 
 def _trees_only(booster: lightgbm.Booster) -> str:

@@ -1,4 +1,4 @@
-"""Folds by patient, stratified by site and outcome."""
+"""Folds by person, stratified by site and outcome."""
 
 import numpy as np
 
@@ -12,8 +12,8 @@ FEWEST_OF_EACH_OUTCOME = 2 * FOLDS
 
 def shortage(cohort: Cohort, stays: np.ndarray, utility: Utility) -> str | None:
     """Why these stays are too few to cross-validate, if they are."""
-    rewarded = int(np.count_nonzero(cohort.per_stay(utility.gamma(cohort.after_onset) > 0)[stays]))
-    others = int((~cohort.septic[stays]).sum())
+    is_rewarded = cohort.per_stay(utility.gamma(cohort.after_onset) > 0) > 0
+    rewarded, others = (len(np.unique(cohort.people[stays & kind])) for kind in (is_rewarded, ~cohort.septic))
     if min(rewarded, others) >= FEWEST_OF_EACH_OUTCOME:
         return None
     return (
@@ -26,9 +26,10 @@ def draw_folds(cohort: Cohort, stays: np.ndarray, utility: Utility, seed: int) -
     """Shape (stays,): each stay's fold, or -1 outside the mask `stays`."""
     if cause := shortage(cohort, stays, utility):
         raise SepsiscastError(f"Cannot train: {cause}.")
-    number_of = {site: number for number, site in enumerate(cohort.site_names)}
-    sites = np.array([number_of[site] for site in cohort.sites])
-    order = np.lexsort((np.random.default_rng(seed).random(len(cohort)), sites, cohort.septic))
+    _, first_stays, person = np.unique(cohort.people[stays], return_index=True, return_inverse=True)
+    sites, septic = cohort.site_numbers[stays][first_stays], np.bincount(person, cohort.septic[stays]) > 0
+    # Drawn by stay, so that the folds do not depend on what people are called.
+    order = np.lexsort((np.random.default_rng(seed).random(len(cohort))[stays][first_stays], sites, septic))
     folds = np.full(len(cohort), -1)
-    folds[order[stays[order]]] = np.arange(stays.sum()) % FOLDS
+    folds[stays] = (np.argsort(order) % FOLDS)[person]
     return folds

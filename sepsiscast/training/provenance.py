@@ -1,7 +1,7 @@
 """What a model file records of its own making. It holds no date, so that equal runs give equal files."""
 
-import collections
 import hashlib
+from dataclasses import asdict
 from importlib import metadata
 from typing import Any
 
@@ -17,7 +17,7 @@ from sepsiscast.version import __version__
 
 def provenance(recipe: Recipe, seed: int, cohort: Cohort, judged: HeldOut) -> dict[str, Any]:
     return {
-        "recipe": {"name": recipe.name},
+        "recipe": {key: value for key, value in asdict(recipe).items() if key != "schema"},
         "seed": seed,
         "versions": versions(),
         "data": describe_data(cohort),
@@ -39,5 +39,5 @@ def describe_data(cohort: Cohort) -> dict[str, Any]:
         "stays": len(cohort),
         "septic": int(cohort.septic.sum()) if cohort.labelled else None,
         "hours": len(cohort.values),
-        "sites": dict(collections.Counter(cohort.sites)),
+        "stays_by_site": np.bincount(cohort.site_numbers).tolist(),  # Their names could be anything, even a patient's.
     }

@@ -27,7 +27,7 @@ def train_model(trainer: Trainer, *, tune: bool = False) -> tuple[Model, HeldOut
         judged = judge_folds(fits, recipe, cohort)
         utility = normalised_utility(judged.scored.gamma, judged.scored.alarms)
         if tune:
-            log.info("L1 {lambda_l1}, L2 {lambda_l2}: utility {:.4f}".format(utility, **recipe.boosters[0]))
+            log.info("L1 {lambda_l1}, L2 {lambda_l2}: utility {:.4f}".format(utility, **recipe.settings))
         if best is None or utility > best[0]:
             best = utility, recipe, fits, judged
     assert best

@@ -58,9 +58,10 @@ def test_a_damaged_or_foreign_file_is_explained(damage, cause, tmp_path):
     ("changes", "cause"),
     [
         ({"format_version": 99}, "newer"),
-        ({"threshold": "high"}, "corrupt"),
-        ({"means": {}}, "corrupt"),
-        ({"features": {"window": 10**9}}, "window"),
+        ({"policy": {"threshold": "high"}}, "corrupt"),
+        ({"stand_ins": {}}, "corrupt"),
+        ({"own_variables": [{"name": "CRP", "low": "none"}]}, "corrupt"),
+        ({"window": 10**9}, "window"),
         ({"feature_names": ["other"]}, "features"),
     ],
 )

@@ -1,14 +1,12 @@
+import math
 from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from examples.synthetic import make_stays
-from sepsiscast.evaluation.stress import stretched_alarm_rate
-from sepsiscast.training.crossval import cross_validate
-from sepsiscast.training.cutoff import Cutoff, find_cutoff
-from sepsiscast.workers import Workers
-from tests.helpers import cohort_of, quick_trainer
+from sepsiscast.training.cutoff import last_undistorted_hour, undistorted_rows
+from tests.helpers import cohort_of
 
 LENGTHS = {
     "exponential": lambda random, count: random.exponential(50, count),
@@ -21,29 +19,21 @@ LENGTHS = {
 @pytest.mark.parametrize("shape", LENGTHS)
 def test_untruncated_stays_show_no_cutoff(shape, count):
     lengths = LENGTHS[shape](np.random.default_rng(0), count)
-    assert find_cutoff(np.maximum(lengths, 8).astype(int)) == Cutoff()
+    assert last_undistorted_hour(np.maximum(lengths, 8).astype(int)) == math.inf
 
 
-def test_a_cutoff_is_found_where_it_is():
+@pytest.mark.parametrize("count", [200, 20_000])
+@pytest.mark.parametrize(("first", "last"), [(36, 60), (48, 49), (72, 96)])
+def test_a_cutoff_is_found_where_it_starts(first, last, count):
     random = np.random.default_rng(0)
-    lengths = 8 + random.exponential(60, 20_000).astype(int)
-    cut = np.where(random.random(20_000) < 0.9, np.minimum(lengths, random.integers(36, 60, 20_000)), lengths)
-    early, late = np.exp(find_cutoff(cut).at(np.array([30, 70])))
-    assert early == 1 and 5 < late <= 10  # It errs low, by what natural discharges could explain.
+    lengths = 8 + random.exponential(80, count).astype(int)
+    cut = np.where(random.random(count) < 0.97, np.minimum(lengths, random.integers(first, last, count)), lengths)
+    assert first - 2 <= last_undistorted_hour(cut) <= first + 6
 
 
-def trained_with_and_without_correction(cut_off):
-    trainer = quick_trainer(cohort_of(make_stays(1000, seed=9, septic_every=12, cut_off=cut_off)))
-    plain = replace(trainer, recipe=replace(trainer.recipe, correction=0.0, late_weight=0.0))
-    return cross_validate(trainer), cross_validate(plain)
-
-
-def test_the_correction_is_nothing_for_untruncated_stays():
-    corrected, plain = trained_with_and_without_correction(cut_off=False)
-    np.testing.assert_array_equal(corrected.scored.risks, plain.scored.risks)
-
-
-def test_the_correction_cuts_late_false_alarms_for_truncated_stays():
-    both = trained_with_and_without_correction(cut_off=True)
-    corrected, plain = (stretched_alarm_rate(each.stretched_shares(Workers())).value for each in both)
-    assert corrected < plain
+def test_each_site_has_its_own_cutoff():
+    cohort = cohort_of(make_stays(300, seed=1, cut_off=True) + make_stays(300, seed=2))
+    cohort = replace(cohort, sites=np.repeat(["cut", "whole"], 300).astype(object))
+    rows, is_cut = undistorted_rows(cohort, np.arange(600) != 599), cohort.stay_of_row < 300
+    assert 34 <= cohort.hours[rows & is_cut].max() <= 42
+    np.testing.assert_array_equal(rows[~is_cut], cohort.stay_of_row[~is_cut] != 599)

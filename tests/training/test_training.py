@@ -5,17 +5,17 @@ import pytest
 
 import sepsiscast
 from examples.synthetic import make_stays, write_folder
-from sepsiscast.featurising.featureset import FeatureSet
 from sepsiscast.scoring.batch import score_cohort
-from sepsiscast.training import fitting
+from sepsiscast.training import crossval, matrix
 from sepsiscast.training.crossval import cross_validate, cross_validate_by_site
+from sepsiscast.training.folds import draw_folds
 from sepsiscast.training.matrix import thin
-from sepsiscast.training.study import Study
+from sepsiscast.training.shared_cohort import SharedCohort
 from sepsiscast.training.train import train_model
 from sepsiscast.utility import normalised_utility
 from tests.helpers import cohort_of, frame_of, quick_trainer
 
-SHORT = {"features": FeatureSet.where(window=2)}
+SHORT = {"window": 2}
 
 
 @pytest.fixture(scope="module")
@@ -32,14 +32,15 @@ def test_each_recipe_learns_and_is_reproducible_on_any_cores(name, changes, coho
     assert normalised_utility(held_out.scored.gamma, held_out.scored.alarms) > 0.4
 
 
-@pytest.mark.parametrize(("name", "changes"), [("robust", {}), ("paper", SHORT)])
-def test_nothing_about_a_folds_model_comes_from_that_fold(name, changes, cohort):
+@pytest.mark.parametrize(("name", "changes", "spare"), [("robust", {}, 1), ("robust", {}, 99), ("paper", SHORT, 1)])
+def test_nothing_about_a_folds_model_comes_from_that_fold(name, changes, spare, cohort, monkeypatch):
+    monkeypatch.setattr(crossval, "_SEPTIC_STAYS_TO_SPARE", spare)
     trainer = quick_trainer(cohort, name, **changes)
     first = cross_validate(trainer)
     values = cohort.values.copy()
     values[(first.folds == 0)[cohort.stay_of_row], :8] *= 1.1
     altered = replace(cohort, values=values, onsets=cohort.onsets - 2 * (first.folds == 0))
-    second = cross_validate(replace(trainer, study=Study(altered)))
+    second = cross_validate(replace(trainer, shared=SharedCohort(altered)))
 
     def learned(model):
         return model.boosters, model.means.tolist(), model.calibration, model.threshold
@@ -74,16 +75,33 @@ def test_a_site_is_scored_by_a_model_that_never_saw_it(cohort):
     assert set(south.trained_on) == set(cohort.digests[:75])
 
 
+def test_no_split_parts_a_persons_stays(cohort):
+    sites = np.where(np.arange(150) < 75, "north", "south").astype(object)
+    cohort = replace(cohort, sites=sites, subjects=np.r_[0:60, 0:15, 0:10, 60:125].astype(str).astype(object))
+    folds = draw_folds(cohort, np.ones(150, dtype=bool), sepsiscast.Utility(), seed=0)
+    assert len(set(zip(cohort.people, folds, strict=True))) == 125
+    assert np.bincount(folds[cohort.septic]).min() >= 4
+    for_north = cross_validate_by_site(quick_trainer(cohort)).models[0]
+    assert set(for_north.trained_on) == set(cohort.digests[85:])
+
+
+def test_a_model_holds_no_name_of_a_site_or_a_patient(cohort):
+    named = replace(
+        cohort, sites=np.full(150, "Secret-site", object), ids=np.char.add("Secret", cohort.ids.astype(str))
+    )
+    assert "Secret" not in repr(train_model(quick_trainer(named))[0].provenance)
+
+
 def test_a_matrix_built_in_batches_gives_the_same_trees(cohort, monkeypatch):
     everyone = [np.ones(len(cohort), dtype=bool)]
     dense = quick_trainer(cohort).fit_each(everyone)[0].model
-    monkeypatch.setattr(fitting, "LARGEST_DENSE_BYTES", 0)
+    monkeypatch.setattr(matrix, "LARGEST_DENSE_BYTES", 0)
     batched = quick_trainer(cohort).fit_each(everyone)[0].model
     np.testing.assert_allclose(score_cohort(batched, cohort)[0], score_cohort(dense, cohort)[0])
 
 
 def test_thinning_keeps_every_positive_hour_and_the_total_weight(cohort):
-    stands_for = thin(cohort, cohort.labels, np.full(len(cohort.values), 6), np.random.default_rng(0))
+    stands_for = thin(cohort, cohort.labels, 6, np.random.default_rng(0))
     assert (stands_for[cohort.labels] == 1).all() and (stands_for == 0).mean() > 0.7
     assert stands_for.sum() == pytest.approx(len(stands_for), rel=0.02)
 

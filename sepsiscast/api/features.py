@@ -1,0 +1,28 @@
+"""The features that a model's trees see."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from sepsiscast.loading.cohorts import load_source
+from sepsiscast.model.catalog import ModelChoice, resolve_model
+from sepsiscast.schema.mapping import MappingChoice, resolve_mapping
+from sepsiscast.scoring.batch import feature_blocks
+from sepsiscast.workers import Workers
+
+
+def features(
+    data: Any, model: ModelChoice = None, *, mapping: MappingChoice = None, jobs: int | None = None
+) -> pl.DataFrame:
+    """A row for each row of the input, in its order: `patient`, `hour`, and a named column for each feature."""
+    model = resolve_model(model)
+    cohort = load_source(data, resolve_mapping(mapping), Workers(jobs), model.needs)
+    matrix, first = np.empty((len(cohort.values), model.features.size), np.float32, order="F"), 0
+    places = np.argsort(cohort.input_order)
+    for block in feature_blocks(model.features, model.means, cohort):
+        matrix[places[first : first + len(block)]] = block
+        first += len(block)
+    patients = pl.Series("patient", cohort.ids.tolist()).gather(cohort.stay_of_row[cohort.input_order])
+    keys = pl.DataFrame([patients, pl.Series("hour", cohort.hours[cohort.input_order])])
+    return keys.hstack(pl.from_numpy(matrix, list(model.features.names), orient="row"))

@@ -1,0 +1,55 @@
+"""What `train`, `crossval` and `adapt` share: from a user's data to a cohort to fit on."""
+
+import functools
+import logging
+import os
+from dataclasses import replace
+from typing import Any
+
+from sepsiscast.errors import SepsiscastError, Setting
+from sepsiscast.loading.cohorts import load_cohort
+from sepsiscast.records.cohort import Cohort
+from sepsiscast.schema.mapping import Mapping
+from sepsiscast.schema.variables import CHALLENGE, Needs
+from sepsiscast.training.fitting import Trainer
+from sepsiscast.training.recipes import Recipe
+from sepsiscast.training.shared_cohort import SharedCohort
+from sepsiscast.workers import Workers
+
+log = logging.getLogger(__name__)
+
+
+def sources_of(data: Any) -> list[Any]:
+    return list(data) if isinstance(data, list | tuple) else [data]
+
+
+def load_for_fitting(data: Any, mapping: Mapping, needs: Needs, workers: Workers, *, need_labels: bool) -> Cohort:
+    """It names the columns that the fit will not see, and refuses a declared variable that has no values."""
+    cohort = load_cohort(sources_of(data), mapping, workers, need_labels=need_labels, needs=needs)
+    counts = dict(zip(cohort.schema.names, cohort.totals[1].sum(axis=0), strict=True))
+    if absent := [variable.name for variable in mapping.variables if not counts.get(variable.name)]:
+        raise SepsiscastError(f"These records have no values for {', '.join(absent)}, so nothing can be learned of it.")
+    fitted = needs.schema.plus(mapping.variables)
+    if unused := [*cohort.findings.unused, *(name for name, count in counts.items() if count and name not in fitted)]:
+        names = ", ".join(map(repr, dict.fromkeys(unused)))
+        log.warning(SepsiscastError(f"This fit does not use {names}. Add one with ", Setting("variable"), "."))
+    return cohort
+
+
+def trainer_for(data: Any, recipe: Recipe, mapping: Mapping, seed: int, workers: Workers) -> tuple[Trainer, Cohort]:
+    """Also gives the cohort with all its hours, some of which do not count in fitting."""
+    recipe = replace(recipe, schema=CHALLENGE.plus(mapping.variables))
+    whole = load_for_fitting(data, mapping, recipe.needs, workers.local, need_labels=True)
+    cohort, read_again = _counted(whole, recipe), None
+    if workers.scheduler:
+        read_again = functools.partial(_read_again, list(map(os.path.abspath, sources_of(data))), mapping, recipe)
+    log.info(f"Fitting {recipe.name} to {len(cohort):,} stays, of which {cohort.septic.sum():,} are septic.")
+    return Trainer(SharedCohort(cohort, read_again), recipe, seed, workers), whole
+
+
+def _read_again(paths: list[str], mapping: Mapping, recipe: Recipe) -> Cohort:
+    return _counted(load_cohort(paths, mapping, Workers(1), need_labels=True, needs=recipe.needs), recipe)
+
+
+def _counted(cohort: Cohort, recipe: Recipe) -> Cohort:
+    return cohort.where(cohort.counted_rows(recipe.utility.late))

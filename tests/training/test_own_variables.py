@@ -1,0 +1,44 @@
+import numpy as np
+import pytest
+
+import sepsiscast
+from examples.synthetic import make_stays
+from sepsiscast import Mapping, Variable
+from tests.helpers import frame_of
+
+CRP = Mapping(variables=[Variable("CRP", "mg/L", 0, 1000, normal=(0, 5), conversions=(("mg/dL", 10, 0),))])
+
+
+def with_crp(count, seed):
+    """Sepsis shows in CRP, and in nothing else."""
+    random, frame = np.random.default_rng(seed), frame_of(make_stays(count, seed, septic_every=10**6)[1:])
+    hours_left = frame.groupby("patient").ICULOS.transform("max") - frame.ICULOS
+    is_septic = frame.patient.astype(int) % 4 == 0
+    crp = (random.uniform(5, 60, len(frame)) + 100 * (is_septic & (hours_left < 14))).round()
+    frame = frame.assign(SepsisLabel=(is_septic & (hours_left < 10)).astype(int), Sodium=140.0)
+    return frame.assign(CRP=crp.where(random.random(len(frame)) < 0.4))
+
+
+def utility(model, frame):
+    return sepsiscast.evaluate(frame, sepsiscast.predict(frame, model)).utility
+
+
+@pytest.mark.parametrize("fit", ["robust", "leaderboard", "paper", "adapt"])
+def test_a_variable_is_learned_travels_in_the_model_and_explains(fit, tmp_path):
+    data, fresh = with_crp(150, 1), with_crp(100, 2)
+    model = sepsiscast.adapt(data, mapping=CRP).model if fit == "adapt" else sepsiscast.train(data, fit, mapping=CRP)
+    sepsiscast.save_model(model, tmp_path / "ours")
+    model = sepsiscast.load_model(tmp_path / "ours")
+    assert model.schema["CRP"] == CRP.variables[0]
+    assert utility(model, fresh) > 0.6 > 0.3 > utility(model, fresh.drop(columns="CRP"))
+    stay = fresh[fresh.patient == "004"]
+    assert sepsiscast.explain(stay, model, hour=int(stay.ICULOS.max())).drivers[0].variable == "CRP"
+
+
+def test_a_fit_names_the_columns_that_it_leaves_unused(cli, tmp_path):
+    with_crp(60, 1).to_csv(tmp_path / "export.csv", index=False)
+    arguments = "adapt", tmp_path / "export.csv", tmp_path / "ours"
+    assert "does not use 'Sodium', 'CRP'. Add one with --variable" in cli(*arguments).err
+    assert "does not use 'Sodium'. " in cli(*arguments, "--variable", "CRP").err
+    refused = cli(*arguments, "--variable", "Procalcitonin")
+    assert refused.status != 0 and "Procalcitonin" in refused.err
