@@ -25,7 +25,7 @@ from sepsiscast.schema.concepts import (
 )
 from sepsiscast.schema.layout import Code, Layout, parse_layout
 from sepsiscast.schema.mapping import Mapping
-from sepsiscast.schema.names import is_urea, plain
+from sepsiscast.schema.names import Match, is_urea, plain
 from sepsiscast.schema.variables import BUILT_IN, GCS, Schema, Variable
 
 UNMAPPED, PASSED_OVER, UNKNOWN_UNIT = "unmapped code", "code to pass over", "unknown unit"
@@ -77,14 +77,16 @@ class Codebook:
         self.rules = [rule for place, rule in enumerate(rules) if rule not in rules[:place]]
         self.rule_of = [self.rules.index(rule) for rule in rules]
         timed = [variable for variable in self.concepts if variable.is_measured]
-        self._names = {plain(variable.name): variable.name for variable in timed}
+        self._measured = [variable.name for variable in timed]
+        names = (*mapping.columns, *self._measured, *(name for variable in timed for name in variable.synonyms))
+        self._beginnings = tuple(map(plain, names))
         self._loinc = {code: Code(variable.name) for variable in timed for code in variable.loinc} | standard().codes
         self._codes = {code.strip().casefold(): entry for code, entry in self.layout.codes.items()}
         self._meanings: dict[Written, Meaning] = {}
         entries = (*self.layout.codes.values(), *self.layout.patterns.values(), *self.layout.drugs.values())
-        for name in (*(entry.variable for entry in entries), *(table.otherwise for table in self.layout.events)):
+        for name in sorted({entry.variable for entry in entries} | {table.otherwise for table in self.layout.events}):
             if name and not self._our_name(name):
-                near = "".join(f" Is it {close}?" for close in difflib.get_close_matches(name, self._names.values(), 1))
+                near = "".join(f" Is it {close}?" for close in difflib.get_close_matches(name, self._measured, 1))
                 raise SepsiscastError(
                     f"The mapping gives a code the meaning {name!r}, which is not one of our names.{near} "
                     "A variable of your own must be declared."
@@ -98,7 +100,12 @@ class Codebook:
         return meaning
 
     def _our_name(self, name: str) -> str | None:
-        return self._names.get(plain(self.mapping.meaning(name, self.concepts) or name))
+        found = self._match(name)
+        return found.variable.name if found and found.variable.name in self._measured else None
+
+    def _match(self, name: str) -> Match | None:
+        """Most of an export's thousands of codes do not even begin as a name of ours does."""
+        return self.mapping.match(name, self.concepts) if plain(name).startswith(self._beginnings) else None
 
     def _work_out(self, written: Written) -> Meaning:
         written = Written(*((text or "").strip() or None for text in written))
@@ -119,7 +126,7 @@ class Codebook:
 
     def _unit(self, variable: Variable, entry: Code, written: Written) -> str | None:
         """The row's own, or else the one that is declared for its code or its variable."""
-        in_name = (found := self.mapping.match(written.code or "", self.concepts)) and found.unit
+        in_name = (found := self._match(written.code or "")) and found.unit
         unit: str | None = entry.units.get(written.unit or "", written.unit) or entry.unit
         unit = unit or self.mapping.unit_of(variable, written.code or "", in_name or None)
         is_of_urea = unit and variable.name == "BUN" and is_urea(f"{written.code} {written.description}")

@@ -30,8 +30,8 @@ def hourly_values(
     """
     lengths = lasts - firsts + 1
     values = np.full((lengths.sum(), width), np.nan)
-    if GCS.name in concepts.names[:width]:
-        events = joined([events, _gcs_totals(events, concepts)])
+    if GCS.name in concepts.names[:width] and len((totals := _gcs_totals(events, concepts)).at):
+        events = joined([events, totals])
     hours = np.maximum(hour_containing(events.known), 1)
     wanted = (events.concept < width) & (hours >= firsts[events.stay]) & (hours <= lasts[events.stay])
     cells = ((np.cumsum(lengths) - lengths - firsts)[events.stay] + hours) * width + events.concept

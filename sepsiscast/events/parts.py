@@ -22,7 +22,7 @@ from sepsiscast.schema.concepts import ANTIBIOTICS
 from sepsiscast.schema.variables import ONSET, Schema
 
 DUPLICATES, SUSPECTED, SEPTIC, SEPTIC_ON_ADMISSION = "duplicate", "suspected", "septic", "septic on admission"
-_EVENTS_AT_ONCE, _HOURS_AT_ONCE = 1 << 19, 1 << 16
+_EVENTS_AT_ONCE, _HOURS_AT_ONCE = 1 << 18, 1 << 15
 
 
 class Run(NamedTuple):

@@ -82,6 +82,10 @@ def _positions(frame: pl.DataFrame, column: str, identifiers: pl.Series) -> np.n
     """Where each row's identifier is among `identifiers`, or -1."""
     if column not in frame.columns or identifiers.is_empty():
         return np.full(len(frame), -1, dtype=np.int32)
-    distinct, of_row = factorised(frame.select(column))
+    runs = frame[column].rle().struct.unnest()  # A stay's rows are often together.
+    distinct, of_run = factorised(runs.select("value"))
     positions = pl.int_range(len(identifiers), dtype=pl.Int32, eager=True)
-    return as_text(distinct[column]).replace_strict(identifiers, positions, default=-1).to_numpy()[of_row]
+    named = as_text(distinct["value"])
+    present = identifiers.is_in(named.implode())  # Far fewer than all of them, as a rule.
+    found = named.replace_strict(identifiers.filter(present), positions.filter(present), default=-1)
+    return np.repeat(found.to_numpy()[of_run], runs["len"].to_numpy())

@@ -1,6 +1,8 @@
 """The pass over one shard: its events are decoded, placed in their stays, counted, and set down."""
 
+import functools
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -15,10 +17,11 @@ from sepsiscast.events.roster import Roster
 from sepsiscast.events.spool import Piece, set_down
 from sepsiscast.records.timeline import Events, joined
 from sepsiscast.schema.concepts import ANTIBIOTICS, CULTURES
+from sepsiscast.workers import Workers
 
 WITHDRAWN, NO_SUCH_STAY, NO_STAY_THEN = "withdrawn", "unknown stay or subject", "outside any stay"
 TOO_LATE = "available only after discharge"
-_PIECE_EVENTS = 1 << 19
+_BATCH_ROWS = _PIECE_EVENTS = 1 << 18
 _SAMPLE = 20_000  # Values of each code that has no unit, by which its unit is checked.
 _NEVER_MEASURED = np.iinfo(np.int32).min
 
@@ -75,16 +78,29 @@ class Tally:
 
 
 def scan(shard: Shard, roster: Roster, book: Codebook, folder: str) -> Tally:
+    """A second thread works on one batch while this one reads the next."""
     tally, held = Tally.empty(roster, book), []
-    for frame in shard.frames():
-        if len(events := _placed(frame, shard.name, roster, book, tally)):
-            held += events
+    place = functools.partial(_placed, name=shard.name, roster=roster, book=book, tally=tally)
+    for placed in Workers(1).map(place, _in_batches(shard.frames()), shard.name, total=1):
+        held += placed
         if sum(len(events.stay) for events in held) >= _PIECE_EVENTS:
             tally.pieces.append(set_down(joined(held), folder))
             held = []
     if held:
         tally.pieces.append(set_down(joined(held), folder))
     return tally
+
+
+def _in_batches(frames: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
+    """Each distinct code and value costs once a batch, so small frames are joined."""
+    held: list[pl.DataFrame] = []
+    for frame in frames:
+        if held and (sum(map(len, held)) >= _BATCH_ROWS or frame.schema != held[0].schema):
+            yield pl.concat(held)
+            held = []
+        held.append(frame)
+    if held:
+        yield pl.concat(held)
 
 
 def _placed(frame: pl.DataFrame, name: str, roster: Roster, book: Codebook, tally: Tally) -> list[Events]:

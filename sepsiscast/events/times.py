@@ -1,5 +1,6 @@
 """Times as people write them, to microseconds since 1970: in UTC where a zone or an offset is known."""
 
+import functools
 import re
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import polars as pl
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.reading.frames import as_text
+from sepsiscast.records.timeline import starts_of_runs
 from sepsiscast.schema.layout import DAY_FIRST, MONTH_FIRST, Layout
 
 SECOND = 1_000_000
@@ -30,6 +32,7 @@ _CLOCK = re.compile(
 )
 _DAY_AND_MONTH = r"^\s*(\d\d?)[-/.](\d\d?)[-/.]\d\d"
 _EARLIEST = np.datetime64("1800-01-01", "us").astype(np.int64)
+_SPAN, _FEW_SPANS = 365 * DAY, 30  # A zone's changes are looked up for about a year at a time.
 _MOST_SHAPES = 64  # Real columns have a few. Free text has thousands, and none of them is a time.
 
 
@@ -80,8 +83,8 @@ def read_times(column: pl.Series, layout: Layout) -> Times:
         _read_text(column if column.dtype == pl.String else as_text(column), layout, times)
     np.logical_and(times.date_only, times.micros != NEVER, out=times.date_only)
     if layout.time_zone and (local := ~times.zoned & (times.micros != NEVER)).any():
-        times.micros[local] = _to_utc(times.micros[local], layout.time_zone)
-        times.zoned[local] = True
+        rows = slice(None) if local.all() else np.flatnonzero(local)
+        times.micros[rows], times.zoned[rows] = _to_utc(times.micros[rows], layout.time_zone), True
     return times
 
 
@@ -137,23 +140,24 @@ def _clock_spelling(clock: re.Match[str]) -> str:
 
 
 def _to_utc(local: np.ndarray, zone: str) -> np.ndarray:
-    """A time that came twice, or that was skipped, is taken as the later instant, so that nothing is seen early."""
-    quarters, which = _distinct(local // (HOUR // 4))  # Clocks change only on a quarter of an hour.
-    starts = quarters * (HOUR // 4)
-
-    def offsets(clock: np.ndarray) -> pl.Series:
-        shown = pl.Series(clock).cast(pl.Datetime("us"))
-        return shown.dt.replace_time_zone(zone, ambiguous="latest", non_existent="null").dt.epoch("us") - clock
-
-    return local + offsets(starts).fill_null(offsets(starts - DAY)).to_numpy()[which]
+    first, last = int(local.min()) // _SPAN, int(local.max()) // _SPAN
+    spans = range(first, last + 1) if last - first < _FEW_SPANS else np.unique(local // _SPAN).tolist()
+    changes, offsets = np.hstack([_clock_changes(zone, span) for span in spans])
+    return local + offsets[np.searchsorted(changes, local, side="right") - 1]
 
 
-def _distinct(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """As `np.unique` with its inverse, but with no sort where the numbers lie close together."""
-    low, high = numbers.min(), numbers.max()
-    if high - low < len(numbers):
-        return np.arange(low, high + 1), numbers - low
-    return np.unique(numbers, return_inverse=True)
+@functools.cache
+def _clock_changes(zone: str, span: int) -> np.ndarray:
+    """Shape (2, changes): from which local time on to add what, for UTC.
+
+    A time that came twice, or that was skipped, is taken as the later instant, so that nothing is seen early.
+    """
+    clock = np.arange(span * _SPAN - DAY, (span + 1) * _SPAN, HOUR // 4)  # Clocks change only on such a quarter.
+    shown = pl.Series(clock).cast(pl.Datetime("us"))
+    instants = shown.dt.replace_time_zone(zone, ambiguous="latest", non_existent="null").dt.epoch("us")
+    offsets = (instants - clock).forward_fill().backward_fill().to_numpy()
+    within = np.array([clock, offsets])[:, clock >= span * _SPAN]
+    return within[:, starts_of_runs(within[1])]
 
 
 def date_orders(column: pl.Series) -> set[str]:

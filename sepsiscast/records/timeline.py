@@ -34,6 +34,8 @@ def moments(stay: np.ndarray, seconds: np.ndarray) -> np.ndarray:
 
 
 def joined(parts: Sequence[Events]) -> Events:
+    if len(parts) == 1:
+        return parts[0]
     return Events(*map(np.concatenate, zip(*parts, strict=True)))
 
 

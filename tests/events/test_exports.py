@@ -43,6 +43,7 @@ def test_the_generators_onsets_are_found(hours):
 
 def test_neither_format_nor_order_nor_sharding_changes_the_table(warehouse, hours, tmp_path, monkeypatch):
     monkeypatch.setattr(tables, "PIECE_ROWS", 300)
+    monkeypatch.setattr(scanning, "_BATCH_ROWS", 500)
     monkeypatch.setattr(scanning, "_PIECE_EVENTS", 500)
     monkeypatch.setattr(parts, "_EVENTS_AT_ONCE", 1000)
     shuffled = warehouse["events"].sample(fraction=1, shuffle=True, seed=0)
