@@ -68,7 +68,7 @@ def prepare(
         export.refuse_problems()
         builder = dataclasses.replace(export.builder(labels=True), with_evidence=bool(evidence))
         if evidence_path and not builder.sepsis:
-            raise SepsiscastError(f"{export.origin}: {export.why_unlabelled()} So it has no ", Setting("evidence"), ".")
+            raise SepsiscastError(f"{export.origin}: {export.why_unlabelled} So it has no ", Setting("evidence"), ".")
         has_sites = bool(export.roster.stays["site"].count())
         for table, found, part_counts in export.map(functools.partial(_hourly, builder=builder, has_sites=has_sites)):
             append(table)

@@ -9,14 +9,12 @@ from sepsiscast.events import decoding
 from sepsiscast.events.codebook import UNKNOWN_UNIT, UNMAPPED, Codebook, Written, has_no_unit
 from sepsiscast.events.parts import DUPLICATES
 from sepsiscast.events.roster import Roster
-from sepsiscast.events.scanning import NO_STAY_THEN, NO_SUCH_STAY, Tally
+from sepsiscast.events.scanning import DELAYED, NO_STAY_THEN, NO_SUCH_STAY, Tally
 from sepsiscast.events.stays import AS_WRITTEN, stay_variables
-from sepsiscast.labels.onset import DEFINITIONS
-from sepsiscast.labels.sofa import ORGANS
 from sepsiscast.records.sense import unit_problem
 from sepsiscast.schema import units
-from sepsiscast.schema.concepts import VASOPRESSORS, whole_body
-from sepsiscast.schema.variables import GCS, VITALS
+from sepsiscast.schema.concepts import VASOPRESSORS
+from sepsiscast.schema.variables import CHALLENGE, GCS, VITALS
 
 _ENOUGH = 20  # Fewer losses than this are slips, even where they are most of what there was.
 _UNUSABLE = (UNKNOWN_UNIT, decoding.NOT_A_NUMBER, decoding.IMPOSSIBLE)
@@ -31,7 +29,7 @@ def listed(counts: Counter[str]) -> str:
 def problems(book: Codebook, roster: Roster, tally: Tally) -> list[SepsiscastError]:
     """Each would make the result wrong."""
     found = [*_clock_problems(roster, tally), *_value_problems(book, tally), *_stay_problems(book, roster)]
-    are_vitals_unmapped = tally.by_cause()[UNMAPPED] and not _has_any(book, tally, *VITALS)
+    are_vitals_unmapped = tally.by_cause()[UNMAPPED] and not tally.has(book, *VITALS)
     if not found and (are_vitals_unmapped or not tally.is_measured.any()):
         causes = listed(lost(tally)) or "none"
         advice = "Inspect the export, to list its codes and draft their mapping."
@@ -73,10 +71,10 @@ def _by_concept(book: Codebook, tally: Tally) -> dict[str, Counter[tuple[Written
 
 def _value_problems(book: Codebook, tally: Tally) -> list[SepsiscastError]:
     found = {}
-    for kind, sample in tally.samples.items():
-        variable = book.concepts.variables[book.meaning(kind).concept]
+    for (code, concept), sample in tally.samples.items():
+        variable = book.concepts.variables[concept]
         if len(sample.values) and (problem := unit_problem(variable, sample.values, sample.stays)):
-            found[variable.name] = problem.at(f"the code {kind.code!r} has no unit")
+            found[variable.name] = problem.at(f"the code {code!r} has no unit")
     for name, rows in _by_concept(book, tally).items():
         causes: Counter[str | None] = Counter()
         for (_, cause), count in rows.items():
@@ -143,47 +141,17 @@ def losses(book: Codebook, roster: Roster, tally: Tally, counts: Counter[str]) -
         notes.append(f"Of {tally.rows.total():,} events, these are left out: {causes}.")
     blanked: Counter[str] = Counter()
     absent = [variable.name for variable in book.schema if variable.is_measured or variable.kind == "fixed"]
-    absent = [name for name in absent if not tally.concepts[book.concepts.index(name)] and name != GCS.name]
+    absent = [name for name in absent if not tally.has(book, name) and name != GCS.name]
     for name in (name for name in book.schema.names if name in roster.stays.columns):
         written, kept = (~np.isnan(roster.stays[column].to_numpy()) for column in (AS_WRITTEN + name, name))
         blanked[f"of {name}"] = int((written & ~kept).sum())
         absent = [other for other in absent if other != name or not kept.any()]
     if blanked.total():
         notes.append(f"These values of stays are unreadable or impossible, and taken as unknown: {listed(blanked)}.")
+    if DELAYED not in tally.signs and tally.has(
+        book, *(each.name for each in CHALLENGE if each.normal and each.kind == "lab")
+    ):
+        notes.append("No event says when it became available, so scores may see results before the ward could.")
     if absent:
         notes.append(f"Not found, so taken as never measured: {', '.join(absent)}.")
-    return notes
-
-
-def _has_any(book: Codebook, tally: Tally, *concepts: str) -> bool:
-    return any(tally.concepts[book.concepts.index(name)] for name in concepts)
-
-
-def why_unlabelled(book: Codebook, tally: Tally) -> str | None:
-    definition = DEFINITIONS[book.mapping.sepsis]
-    lacking = [
-        " or ".join(names)
-        for names in (definition.cultures, definition.antibiotics)
-        if not _has_any(book, tally, *names)
-    ]
-    if not lacking:
-        return None
-    return f"No labels, since the {book.mapping.sepsis} definition needs events that are {', and '.join(lacking)}."
-
-
-def label_gaps(book: Codebook, tally: Tally, counts: Counter[str]) -> list[str]:
-    if unlabelled := why_unlabelled(book, tally):
-        return [unlabelled]
-    notes = []
-    if unscored := [organ for organ in ORGANS if not counts[organ]]:
-        notes.append(f"SOFA cannot be scored for {', '.join(unscored)}, so labels miss sepsis that shows only there.")
-    halves = (
-        ("respiration", "ventilation", ["Ventilation"]),
-        ("cardiovascular", "vasopressors", [*VASOPRESSORS, *map(whole_body, VASOPRESSORS)]),
-        ("renal", "urine", ["Urine"]),
-    )
-    if lacking := [
-        f"{what} ({organ})" for organ, what, names in halves if counts[organ] and not _has_any(book, tally, *names)
-    ]:
-        notes.append(f"SOFA goes without {', '.join(lacking)}, and may be too low.")
     return notes

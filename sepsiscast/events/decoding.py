@@ -7,11 +7,12 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from sepsiscast.events.codebook import NO_CONCEPT, PASSED_OVER, UNKNOWN_UNIT, UNMAPPED, Codebook, Meaning, Written
+from sepsiscast.events.codebook import PASSED_OVER, UNKNOWN_UNIT, UNMAPPED, Codebook, Meaning, Written
 from sepsiscast.events.times import NEVER, Times, no_times, read_times
 from sepsiscast.reading.frames import as_text
-from sepsiscast.reading.numbers import MARK, Doubt, read_series
+from sepsiscast.reading.numbers import MARK, MISSING, Doubt, read_series
 from sepsiscast.schema.concepts import ANTIBIOTICS, CULTURES, YES_OR_NO
+from sepsiscast.schema.layout import Code
 
 NO_TIME, UNREADABLE_TIME, NO_TIME_OF_DAY = "no time", "unreadable time", "date with no time of day"
 NO_VALUE, NOT_A_NUMBER, IMPOSSIBLE = "no value", "not a number", "impossible value"
@@ -68,9 +69,14 @@ def factorised(frame: pl.DataFrame) -> tuple[pl.DataFrame, np.ndarray]:
     return frame[firsts], positions.to_numpy()
 
 
+def as_code(cells: pl.Series) -> pl.Series:
+    """As a code, NA is sodium, and not a gap."""
+    return cells.cast(pl.String).str.strip_chars() if cells.dtype in (pl.String, pl.Categorical) else as_text(cells)
+
+
 def kinds_of(frame: pl.DataFrame, book: Codebook) -> Kinds:
     distinct, of_row = factorised(frame[[name for name in Written._fields if name in frame.columns]])
-    texts = {column.name: as_text(column).to_list() for column in distinct}
+    texts = {column.name: (as_code if column.name == "code" else as_text)(column).to_list() for column in distinct}
     written = [Written(**dict(zip(texts, row, strict=True))) for row in zip(*texts.values(), strict=True)]
     return Kinds(written, [book.meaning(kind) for kind in written], of_row)
 
@@ -114,6 +120,12 @@ def decode(frame: pl.DataFrame, book: Codebook, kinds: Kinds | None = None) -> D
     )
 
 
+def converted(numbers: np.ndarray, scale: np.ndarray | float, offset: np.ndarray | float) -> np.ndarray:
+    """Rounded as a column is, so that 100.4 F is 38 C, and not just above it."""
+    with np.errstate(over="ignore"):
+        return np.where((scale == 1) & (offset == 0), numbers, np.round(numbers * scale + offset, 12))
+
+
 def times_of(frame: pl.DataFrame, name: str, book: Codebook) -> Times:
     return read_times(frame[name], book.layout) if name in frame.columns else no_times(len(frame))
 
@@ -133,7 +145,7 @@ def _values(frame: pl.DataFrame, book: Codebook, kinds: Kinds) -> _Values:
         cells = cells.with_columns(pl.col("value").cast(pl.String).cast(pl.Float64))
     numbers, cause = _numbers(cells, book, kinds)
     concepts, _, scales, offsets, stated, _ = zip(*kinds.meanings, strict=True)
-    ours = numbers * kinds.each_row(scales) + kinds.each_row(offsets)
+    ours = converted(numbers, kinds.each_row(scales), kinds.each_row(offsets))
     ours = book.cleaner.clean_values(ours, np.maximum(kinds.each_row(concepts, int), 0), kinds.each_row(stated, bool))
     cause = np.where(np.isnan(numbers), cause, np.where(np.isnan(ours), CAUSES.index(IMPOSSIBLE), 0)).astype(np.int8)
     return _Values(ours[of_row], numbers[of_row], cause[of_row])
@@ -154,19 +166,28 @@ def _numbers(cells: pl.DataFrame, book: Codebook, kinds: Kinds) -> tuple[np.ndar
             why = [AMBIGUOUS if isinstance(error, Doubt) else NOT_A_NUMBER for error in read.causes]
             cause[rows[read.unreadable]] = list(map(CAUSES.index, why))
 
-    for place, (concept, _, _, _, _, entry) in enumerate(kinds.meanings):
-        name = book.concepts.names[concept] if concept != NO_CONCEPT else None
-        if name in (*CULTURES, *ANTIBIOTICS):  # That it happened is all that counts, unless the dose is 0.
-            rows = np.flatnonzero(kinds.of_row == place)
-            numbers[rows] = np.where((numbers[rows] == 0) & (name in ANTIBIOTICS), np.nan, 1)
-        elif columns and (entry.values or entry.otherwise is not None):
-            rows = np.flatnonzero(kinds.of_row == place)
-            meanings = {text.strip().casefold(): number for text, number in entry.values.items()}
-            for row, *texts in zip(rows, *(column.gather(rows) for column in reversed(columns)), strict=True):
-                said = next((str(text).strip().casefold().removesuffix(".0") for text in texts if text is not None), "")
-                if said and (number := meanings.get(said, entry.otherwise)) is not None:
-                    numbers[row], cause[row] = number, CAUSES.index(NO_VALUE)
-        elif name in YES_OR_NO:  # A row that says no more than "ventilation" says yes.
-            is_bare = np.logical_and.reduce([column.is_null().to_numpy() for column in columns])
-            numbers[(kinds.of_row == place) & is_bare] = 1
+    def holds(concepts: tuple[str, ...]) -> np.ndarray:
+        return kinds.each_row(
+            [not each.cause and book.concepts.names[each.concept] in concepts for each in kinds.meanings], bool
+        )
+
+    is_bare = np.logical_and.reduce([column.is_null().to_numpy() for column in columns])
+    numbers[holds(YES_OR_NO) & is_bare] = 1  # A row that says no more than "ventilation" says yes.
+    has_words = [bool(each.entry.values) or each.entry.otherwise is not None for each in kinds.meanings]
+    if any(has_words):
+        rows = np.flatnonzero(kinds.each_row(has_words, bool))
+        for row, *texts in zip(rows, *(column.gather(rows) for column in reversed(columns)), strict=True):
+            if (number := _number_for(texts, kinds.meanings[kinds.of_row[row]].entry)) is not None:
+                numbers[row], cause[row] = number, CAUSES.index(NO_VALUE)
+    numbers[is_withheld := holds(ANTIBIOTICS) & (numbers == 0)] = np.nan
+    numbers[holds((*CULTURES, *ANTIBIOTICS)) & ~is_withheld] = 1  # That it happened is all that counts.
     return numbers, cause
+
+
+def _number_for(cells: Sequence[object], entry: Code) -> float | None:
+    """What a code's entry makes of the words in a row."""
+    said = next((str(cell).strip().casefold().removesuffix(".0") for cell in cells if cell is not None), "")
+    for words, number in entry.values.items():
+        if words.strip().casefold() == said:
+            return number
+    return None if said in MISSING - {"none"} else entry.otherwise

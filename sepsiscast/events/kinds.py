@@ -23,10 +23,10 @@ def kind_of(source: Any, mapping: Mapping) -> str | None:
     path = Path(source)
     if not path.is_dir():
         return FHIR if fhir_files(path) else None
-    if (path / "data").is_dir() and ((path / "metadata").is_dir() or _is_meds_data(path / "data")):
-        return MEDS
     if _holds_patient_files(path):
         return None
+    if (path / "data").is_dir() and ((path / "metadata").is_dir() or _is_meds_data(path / "data")):
+        return MEDS
     if _has(path, mapping.layout.stays.file) or mapping.layout.names_tables or _has(path, "events"):
         return TABLES
     return FHIR if fhir_files(path) else None

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.events.codebook import Codebook, Written
 from sepsiscast.events.decoding import CAUSES, Decoded, Kinds, decode, kinds_of
 from sepsiscast.events.exports import Shard
@@ -21,9 +22,13 @@ from sepsiscast.workers import Workers
 
 WITHDRAWN, NO_SUCH_STAY, NO_STAY_THEN = "withdrawn", "unknown stay or subject", "outside any stay"
 TOO_LATE = "available only after discharge"
+TREATMENTS = (*ANTIBIOTICS, *CULTURES)
+DELAYED, TREATED_LATER = "available after its time", "an antibiotic after discharge"
 _BATCH_ROWS = _PIECE_EVENTS = 1 << 18
 _SAMPLE = 20_000  # Values of each code that has no unit, by which its unit is checked.
 _NEVER_MEASURED = np.iinfo(np.int32).min
+_MOST_KINDS = 200_000
+Unitless = tuple[str | None, int]  # A code, and its concept.
 
 
 class Sample(NamedTuple):
@@ -36,17 +41,20 @@ class Tally:
     """What some shards held."""
 
     events: np.ndarray  # (stays,) how many were set down.
+    treated: np.ndarray  # (stays, TREATMENTS) whether there is one.
     last_measured: np.ndarray  # (stays,) in seconds since admission.
     concepts: np.ndarray  # (concepts,) how many were set down.
     rows: Counter[tuple[Written, str | None]] = field(default_factory=Counter)  # By kind, and cause of loss.
     clocks: dict[bool, str] = field(default_factory=dict)  # A shard with zoned times, and one with unzoned ones.
-    samples: dict[Written, Sample] = field(default_factory=dict)
+    samples: dict[Unitless, Sample] = field(default_factory=dict)
+    signs: set[str] = field(default_factory=set)  # Which of DELAYED and TREATED_LATER some event shows.
     pieces: list[Piece] = field(default_factory=list)
 
     @classmethod
     def empty(cls, roster: Roster, book: Codebook) -> "Tally":
         never = np.full(len(roster), _NEVER_MEASURED, dtype=np.int32)
-        return cls(np.zeros(len(roster), np.int64), never, np.zeros(len(book.concepts), np.int64))
+        treated = np.zeros((len(roster), len(TREATMENTS)), dtype=bool)
+        return cls(np.zeros(len(roster), np.int64), treated, never, np.zeros(len(book.concepts), np.int64))
 
     @property
     def is_measured(self) -> np.ndarray:
@@ -54,6 +62,8 @@ class Tally:
 
     def add(self, other: "Tally") -> None:
         self.events += other.events
+        self.treated |= other.treated
+        self.signs |= other.signs
         self.last_measured = np.maximum(self.last_measured, other.last_measured)
         self.concepts += other.concepts
         self.rows.update(other.rows)
@@ -62,10 +72,13 @@ class Tally:
         for kind, sample in other.samples.items():
             self.add_sample(kind, sample)
 
-    def wants_sample(self, kind: Written) -> bool:
+    def has(self, book: Codebook, *concepts: str) -> bool:
+        return any(self.concepts[book.concepts.index(name)] for name in concepts)
+
+    def wants_sample(self, kind: Unitless) -> bool:
         return kind not in self.samples or len(self.samples[kind].values) < _SAMPLE
 
-    def add_sample(self, kind: Written, sample: Sample) -> None:
+    def add_sample(self, kind: Unitless, sample: Sample) -> None:
         if self.wants_sample(kind):
             both = zip(self.samples.get(kind, Sample(np.zeros(0), np.zeros(0, int))), sample, strict=True)
             self.samples[kind] = Sample(*(np.append(old, new[:_SAMPLE]) for old, new in both))
@@ -109,6 +122,12 @@ def _placed(frame: pl.DataFrame, name: str, roster: Roster, book: Codebook, tall
         frame = frame.filter(~frame["withdrawn"])
     if frame.is_empty():
         return []
+    if len(tally.rows) > _MOST_KINDS:
+        raise SepsiscastError(
+            f"{name} is over the limit of {_MOST_KINDS:,} different codes, units and descriptions. One of those "
+            "columns seems to hold free text or identifiers: pass over it with ",
+            *(Setting("ignore"), "."),
+        )
     kinds = kinds_of(frame, book)
     for kind, meaning, count in zip(*kinds[:2], np.bincount(kinds.of_row).tolist(), strict=True):
         if meaning.cause:
@@ -123,7 +142,7 @@ def _placed(frame: pl.DataFrame, name: str, roster: Roster, book: Codebook, tall
         if rows.any():
             tally.clocks.setdefault(zoned, name)
 
-    events, rows, nameless = roster.place(frame, decoded, np.isin(book.concepts.names, (*ANTIBIOTICS, *CULTURES)))
+    events, rows, nameless = roster.place(frame, decoded, np.isin(book.concepts.names, TREATMENTS))
     is_hourly = events.concept < len(book.schema)
     counts = is_hourly & (hour_of(events.at, events.known, roster.leaves[events.stay]) != OUTSIDE)
     causes = (*CAUSES, NO_STAY_THEN, NO_SUCH_STAY, TOO_LATE)
@@ -137,13 +156,33 @@ def _placed(frame: pl.DataFrame, name: str, roster: Roster, book: Codebook, tall
     tally.events += np.bincount(events.stay, minlength=len(roster))
     tally.concepts += np.bincount(events.concept, minlength=len(book.concepts))
     np.maximum.at(tally.last_measured, events.stay, np.where(counts, events.known, _NEVER_MEASURED))
+    if (events.known > events.at).any():
+        tally.signs.add(DELAYED)
+    for column, treatment in enumerate(TREATMENTS):
+        given = np.flatnonzero(events.concept == book.concepts.index(treatment))
+        tally.treated[events.stay[given], column] = True
+        if treatment in ANTIBIOTICS and (events.until[given] > roster.leaves[events.stay[given]]).any():
+            tally.signs.add(TREATED_LATER)
     _sample_unitless(frame, kinds, decoded, tally)
     return [events] if len(rows) else []
 
 
 def _sample_unitless(frame: pl.DataFrame, kinds: Kinds, decoded: Decoded, tally: Tally) -> None:
-    for place, (kind, meaning) in enumerate(zip(*kinds[:2], strict=True)):
-        if not meaning.cause and not meaning.unit_is_stated and tally.wants_sample(kind):
-            rows = np.flatnonzero((kinds.of_row == place) & ~np.isnan(decoded.as_written))[:_SAMPLE]
-            owners = frame.select(name for name in ("stay", "subject") if name in frame.columns)[rows].hash_rows()
-            tally.add_sample(kind, Sample(decoded.as_written[rows], owners.to_numpy().view(np.int64)))
+    sampled: dict[Unitless, int] = {}
+    places = [
+        sampled.setdefault(key, len(sampled))
+        if not meaning.cause and not meaning.unit_is_stated and tally.wants_sample(key := (kind.code, meaning.concept))
+        else -1
+        for kind, meaning in zip(kinds.written, kinds.meanings, strict=True)
+    ]
+    if not sampled:
+        return
+    place = kinds.each_row(places, np.int32)
+    rows = np.flatnonzero((place >= 0) & ~np.isnan(decoded.as_written))
+    rows = rows[np.argsort(place[rows], kind="stable")]
+    owners = frame.select(name for name in ("stay", "subject") if name in frame.columns)[rows].hash_rows().to_numpy()
+    cuts = np.searchsorted(place[rows], np.arange(1, len(sampled)))
+    for key, values, stays in zip(
+        sampled, np.split(decoded.as_written[rows], cuts), np.split(owners, cuts), strict=True
+    ):
+        tally.add_sample(key, Sample(values, stays.view(np.int64)))

@@ -16,6 +16,7 @@ from sepsiscast.errors import SepsiscastError, all_of
 from sepsiscast.events import checks
 from sepsiscast.events.codebook import Codebook
 from sepsiscast.events.exports import Export, Shard, open_export
+from sepsiscast.events.label_gaps import label_gaps, why_unlabelled
 from sepsiscast.events.parts import DUPLICATES, SEPTIC, SEPTIC_ON_ADMISSION, SUSPECTED, Builder, Run, runs_of
 from sepsiscast.events.roster import Roster
 from sepsiscast.events.scanning import Tally, scan
@@ -49,27 +50,22 @@ class Scanned:
         leaves = np.where(roster.is_open, np.maximum(self.tally.last_measured, 1), roster.leaves)
 
         stays = roster.stays.with_columns(leaves=leaves * self.tally.is_measured)
+        self.why_unlabelled = why_unlabelled(book, roster, self.tally)
         self.runs = list(runs_of(stays, self.tally.events, self.tally.pieces))
 
     def builder(self, *, labels: bool) -> Builder:
         book = self.book
-        has_gcs = self.has(GCS.name) or all(self.has(part.name) for part in GCS_PARTS)
+        has_gcs = self.tally.has(book, GCS.name) or all(self.tally.has(book, part.name) for part in GCS_PARTS)
         is_zoned = True in self.tally.clocks or self.roster.stays["zoned"].any()
         return Builder(
             book.concepts,
             book.schema.plus([GCS] * has_gcs),
             book.layout.time_zone or "UTC" * is_zoned,
-            book.mapping.sepsis if labels and not self.why_unlabelled() else None,
+            book.mapping.sepsis if labels and not self.why_unlabelled else None,
         )
-
-    def why_unlabelled(self) -> str | None:
-        return checks.why_unlabelled(self.book, self.tally)
 
     def left_out(self, counts: Counter[str]) -> dict[str, int]:
         return dict(checks.lost(self.tally, counts[DUPLICATES]).most_common())
-
-    def has(self, concept: str) -> bool:
-        return bool(self.tally.concepts[self.book.concepts.index(concept)])
 
     def map(self, work: Callable[[Run], Result]) -> Iterator[Result]:
         return self._workers.map(work, self.runs, "Making hours", len(self.runs))
@@ -92,7 +88,8 @@ class Scanned:
             flow += [("with suspicion of infection", counts[SUSPECTED]), (f"with sepsis ({sepsis})", counts[SEPTIC])]
             flow += [("of which at or before admission", counts[SEPTIC_ON_ADMISSION])]
         notes = checks.losses(self.book, self.roster, self.tally, counts)
-        notes += checks.label_gaps(self.book, self.tally, counts) if labels else []
+        if labels:
+            notes += [self.why_unlabelled] if self.why_unlabelled else label_gaps(self.book, self.tally, counts)
         return Findings(flow=tuple(flow), problems=tuple(notes))
 
     def conclude(self, counts: Counter[str], *, labels: bool) -> Findings:

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from sepsiscast.events.codebook import Codebook
-from sepsiscast.events.decoding import times_of
+from sepsiscast.events.decoding import converted, times_of
 from sepsiscast.events.stamps import as_datetimes
 from sepsiscast.events.times import HOUR, NEVER
 from sepsiscast.reading.frames import as_text
@@ -43,6 +43,8 @@ def decode_stays(frame: pl.DataFrame, book: Codebook) -> pl.DataFrame:
 
     derived = _care_units(_text(frame, "care_unit")) | {"Age": _years_between(born.micros, admitted.micros)}
     derived["HospAdmTime"] = np.where(hospital.micros == NEVER, np.nan, (hospital.micros - admitted.micros) / HOUR)
+    derived["Age"] = np.where(born.unreadable, np.inf, derived["Age"])
+    derived["HospAdmTime"][hospital.unreadable] = np.inf
     values = {}
     for variable in stay_variables(book):
         if variable.name not in frame.columns and variable.name not in derived:
@@ -51,7 +53,9 @@ def decode_stays(frame: pl.DataFrame, book: Codebook) -> pl.DataFrame:
         if variable.name in frame.columns:
             read = read_series(frame[variable.name], book.rules[book.rule_of[concept]])
             scale, offset = known_conversion(variable, book.mapping.unit_of(variable) or variable.unit)
-            numbers = np.where(read.unreadable, np.inf, read.values * scale + offset)  # Counted with the impossible.
+            numbers = np.where(
+                read.unreadable, np.inf, converted(read.values, scale, offset)
+            )  # Counted with the impossible.
         if variable.name == "Age" and "age_year" in frame.columns:
             year = _text(frame, "age_year").cast(pl.Float64, strict=False).to_numpy()
             numbers = numbers + as_datetimes(admitted.micros).dt.year().to_numpy() - year

@@ -10,12 +10,14 @@ import polars as pl
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.events.codebook import Codebook
+from sepsiscast.events.decoding import as_code
 from sepsiscast.events.stays import KEPT, STAY_COLUMNS, stay_variables
 from sepsiscast.reading.finding import NoTableError, find_table, read_whole
 from sepsiscast.reading.frames import as_text
 from sepsiscast.reading.numbers import MARK, NumberRule
 from sepsiscast.reading.tables import Table
-from sepsiscast.schema.layout import EventsTable
+from sepsiscast.schema.layout import EventsTable, StaysTable
+from sepsiscast.schema.mapping import Mapping
 from sepsiscast.schema.names import plain
 
 log = logging.getLogger(__name__)
@@ -48,16 +50,30 @@ class TableShard(NamedTuple):
             rows = pl.DataFrame(ours)
             if self.table.otherwise:
                 rows = rows.with_columns(otherwise=pl.lit(self.table.otherwise))
-            for name in self.table.wide:
-                yield rows.with_columns(code=pl.lit(name), value=frame[name]).drop_nulls("value")
-            if not self.table.wide:
-                yield rows
+            wide = [
+                rows.with_columns(code=pl.lit(name), value=frame[name]).drop_nulls("value") for name in self.table.wide
+            ]
+            for long in wide or [rows]:
+                yield _split(long, self.table.split) if self.table.split else long
+
+
+def _split(rows: pl.DataFrame, split: dict[str, str]) -> pl.DataFrame:
+    """A value such as 120/80 becomes a row for each of its parts, under that part's code."""
+    rows = rows.with_columns(code=as_code(rows["code"]), value=pl.col("value").cast(pl.String))
+    parts = [
+        rows.filter(code=code).with_columns(
+            code=pl.lit(name), value=pl.col("value").str.split("/").list.get(place, null_on_oob=True)
+        )
+        for code, names in split.items()
+        for place, name in enumerate(names.split("/"))
+    ]
+    return pl.concat([rows.filter(~pl.col("code").is_in(list(split)).fill_null(False)), *parts])
 
 
 def _combined(frame: pl.DataFrame, role: str, names: list[str]) -> pl.Series:
     if len(names) == 1:
         return frame[names[0]]
-    parts = [as_text(frame[name]) for name in names] if role == "code" else [frame[name] for name in names]
+    parts = [as_code(frame[name]) for name in names] if role == "code" else [frame[name] for name in names]
     return pl.select(pl.concat_str(parts, separator=" ", ignore_nulls=True) if role == "code" else pl.coalesce(parts))[
         :, 0
     ]
@@ -97,7 +113,7 @@ def event_shards(source: Any, book: Codebook) -> list[TableShard]:
     shards = []
     for table in book.layout.events:
         try:
-            shards += [_shard(part, table, book.mapping.decimal) for part in _shards_of(source, table.file)]
+            shards += [_shard(part, table, book.mapping) for part in _shards_of(source, table.file)]
         except NoTableError as error:
             if not table.optional:
                 raise
@@ -105,21 +121,28 @@ def event_shards(source: Any, book: Codebook) -> list[TableShard]:
     return shards
 
 
-def _shard(source: Any, table: EventsTable, decimal: str | None) -> TableShard:
+def _shard(source: Any, table: EventsTable, mapping: Mapping) -> TableShard:
     origin = str(source) if isinstance(source, Path) else table.file
-    header = Table(source).header
+    header = [name for name in Table(source).header if name and not mapping.ignores(name)]
     columns = {role: names for role in _ROLES if (names := _named(header, role, getattr(table, role, ()), origin))}
     for name in {*table.wide, *table.skip} - set(header):
         raise SepsiscastError(f"{origin} has no column {name!r}. Its columns are: {', '.join(header)}.")
     needed: list[Sequence[str]] = [("stay", "subject"), ("time", "date")]
     if not table.wide and not table.otherwise:
         needed += [("code",), ("value", "text", "route")]
+    if table.split and not table.wide:
+        needed += [("code",), ("value",)]
     for roles in needed:
         _require(roles, columns, header, origin, "[[events]]")
-    unread = [name for name in header if name != "id" and not any(name in names for names in columns.values())]
-    if unread and table == EventsTable():  # One of them may be the unit, or when the result became available.
+    if table == EventsTable():
+        _name_unread(header, columns, origin)
+    return TableShard(origin, source, columns, table, mapping.decimal)
+
+
+def _name_unread(header: Sequence[str], columns: dict[str, list[str]], origin: str) -> None:
+    """Where no mapping chose the columns, one of the others may be the unit, or the discharge, by another name."""
+    if unread := [name for name in header if name != "id" and not any(name in names for names in columns.values())]:
         log.warning(f"{origin}: these columns are not read: {', '.join(unread)}.")
-    return TableShard(origin, source, columns, table, decimal)
 
 
 def stays_table(source: Any, book: Codebook) -> pl.DataFrame:
@@ -136,6 +159,7 @@ def stays_table(source: Any, book: Codebook) -> pl.DataFrame:
             raise SepsiscastError(f"{name} has two different rows for one {key}, so it cannot be joined to the stays.")
         frame = frame.with_columns(as_text(frame[ours]).alias(ours)).join(other, ours, "left", maintain_order="left")
 
+    frame = frame.drop(name for name in frame.columns if not name or mapping.ignores(name))
     chosen = vars(table) | {
         "stay": table.stay or mapping.patient_column or "",
         "site": table.site or mapping.site_column or "",
@@ -153,4 +177,6 @@ def stays_table(source: Any, book: Codebook) -> pl.DataFrame:
     columns = {ours: theirs for ours, theirs in columns.items() if theirs}
     for role in ("stay", "admitted"):
         _require([role], columns, frame.columns, origin, "[stays]")
+    if table == StaysTable():
+        _name_unread(frame.columns, columns, origin)
     return pl.DataFrame({ours: frame[theirs] for ours, [theirs] in columns.items()})

@@ -15,7 +15,7 @@ _STATUS_HOLDS = 14 * HOUR
 def pao2_fio2(timeline: Timeline) -> Events:
     gases = timeline.of("PaO2")
     gases = gases.take(~_is_venous(gases, timeline.of("ArterialSample")))
-    ratios = gases._replace(value=gases.value / latest(timeline.of("FiO2"), gases, _FIO2_HOLDS))
+    ratios = gases._replace(value=np.round(gases.value / latest(timeline.of("FiO2"), gases, _FIO2_HOLDS), 6))
     return ratios.take(~np.isnan(ratios.value))
 
 

@@ -14,7 +14,7 @@ _UNKNOWN_RATE = 1e-6  # With no weight, all that is known is that the drug runs.
 def hourly_rates(timeline: Timeline, drug: str) -> Events:
     whole = timeline.of(whole_body(drug))
     per_kilogram = np.nan_to_num(whole.value / _weights(timeline)[whole.stay], nan=_UNKNOWN_RATE) * (whole.value > 0)
-    entries = joined([timeline.of(drug), whole._replace(value=per_kilogram)])
+    entries = joined([timeline.of(drug), whole._replace(value=per_kilogram.round(9))])
     entries = entries.take(np.argsort(entries.moments(), kind="stable"))
     is_moment = entries.until == entries.at
     is_followed = np.append(entries.stay[1:] == entries.stay[:-1], False)[: len(is_moment)]

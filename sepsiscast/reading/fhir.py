@@ -42,7 +42,7 @@ class FhirRows:
             if kind == "Bundle":
                 self._add_bundle(resource)
             elif kind == "Patient":
-                self.patients[resource["id"]] = {"born": resource.get("birthDate"), "Gender": _sex(resource)}
+                self.patients[resource["id"]] = {"born": _birth(resource), "Gender": _sex(resource)}
             elif kind == "Encounter":
                 self.encounters[resource["id"]] = _encounter(resource, urls)
             elif kind == "Location":
@@ -157,6 +157,12 @@ def _identifier(url: str) -> str:
 def _target(reference: Json | None, urls: Mapping[str, str]) -> str | None:
     url = (reference or {}).get("reference")
     return url and (urls.get(url) or _identifier(url))
+
+
+def _birth(patient: Json) -> str | None:
+    """A date that was cut to its year or its month, to hide the person, is taken from the middle."""
+    date = patient.get("birthDate")
+    return date and date + {4: "-07-01", 7: "-15"}.get(len(date), "")
 
 
 def _sex(patient: Json) -> str | None:

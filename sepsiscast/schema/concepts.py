@@ -26,7 +26,7 @@ def _rate(name: str, per: str, high: float) -> Variable:
 
 _VOLUME = (("cc", 1, 0), ("L", 1000, 0))
 _POUND = 0.45359237
-LABEL_CONCEPTS = (
+_CONCEPTS = (
     *GCS_PARTS,
     Variable("PaO2", "mmHg", 15, 800, conversions=(("kPa", 7.50062, 0),)),
     Variable("Urine", "mL", 0, 20_000, conversions=_VOLUME),
@@ -38,3 +38,16 @@ LABEL_CONCEPTS = (
     *(_rate(whole_body(drug), "", 50_000) for drug in VASOPRESSORS),
     *(Variable(name, "", 0, 1, is_flag=True) for name in (*YES_OR_NO, *ANTIBIOTICS, *CULTURES)),
 )
+_SYNONYMS = {
+    "GCS_eye": "gcseyes gcseyeopening",
+    "GCS_verbal": "gcsverbalresponse",
+    "GCS_motor": "gcsmotorresponse",
+    "Urine": "urineoutput",
+    "Weight": "bodyweight",
+    "Norepinephrine": "noradrenaline",
+    "Epinephrine": "adrenaline",
+    "Ventilation": "ventilated mechanicalventilation",
+    "Antibiotic": "antibiotics ivantibiotic ivantibiotics",
+    "BloodCulture": "bloodcultures",
+}
+LABEL_CONCEPTS = tuple(each._replace(synonyms=tuple(_SYNONYMS.get(each.name, "").split())) for each in _CONCEPTS)

@@ -60,6 +60,7 @@ class EventsTable:
     description: tuple[str, ...] = ()
     wide: tuple[str, ...] = ()  # Columns of values, whose names are their codes.
     otherwise: str = ""  # What a row is if the mapping has no entry for its code, or it has no code.
+    split: dict[str, str] = field(default_factory=dict)  # A code with values such as 120/80 -> "SBP/DBP".
     skip: dict[str, str] = field(default_factory=dict)  # A column -> a pattern for the rows to leave out.
 
 

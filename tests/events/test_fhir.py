@@ -8,7 +8,7 @@ from sepsiscast.reading.fhir import rows_of
 from sepsiscast.schema.layout import FhirEncounters
 from tests.events.helpers import load, measured, notes
 
-PATIENT = {"resourceType": "Patient", "id": "p", "gender": "female", "birthDate": "1960-06-01"}
+PATIENT = {"resourceType": "Patient", "id": "p", "gender": "female", "birthDate": "1960"}
 
 
 def at(hours):
@@ -129,5 +129,7 @@ def test_a_file_that_is_cut_short_is_refused_by_its_line(tmp_path):
 
 def test_the_mimic_demo(external):
     cohort = load(external / "mimic-iv-fhir")
-    assert dict(cohort.findings.flow)["ICU stays in the export"] == 113
+    assert dict(cohort.findings.flow)["ICU stays in the export"] == len(
+        gzip.decompress((external / "mimic-iv-fhir/MimicEncounterICU.ndjson.gz").read_bytes()).splitlines()
+    )
     assert 36 < sum(measured(cohort, "Temp").values()) / len(measured(cohort, "Temp")) < 38

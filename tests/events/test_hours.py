@@ -173,3 +173,32 @@ def test_the_same_event_available_in_time_does_change_the_score(model):
         return sepsiscast.predict(export([event(1, "Resp", 20), event(1, "HR", 180, available=available)]), model)
 
     assert risk(2).probability[1] != risk(2.1).probability[1]
+
+
+def test_an_export_with_no_times_of_availability_is_said_to_flatter():
+    said = [notes(load(export([event(1, "WBC", 9, available=available)]))) for available in (None, 2)]
+    assert ["before the ward could" in text for text in said] == [True, False]
+
+
+def test_na_is_sodium_and_a_converted_value_lands_on_its_limit():
+    events = [event(1, "NA", 140), event(1, "Temp", 100.4, "F"), event(1, "Creatinine", 176.84, "umol/L")]
+    cohort = load(export(events), variables=["Na"])
+    assert [cohort.column(name)[0] for name in ("Na", "Temp", "Creatinine")] == [140, 38, 2]
+
+
+def test_a_pressure_that_is_written_as_one_value_is_split():
+    cohort = load(
+        export([event(1, "BP", "120/80"), event(2, "BP", 90), event(2, "HR", 70)]), events={"split": {"BP": "SBP/DBP"}}
+    )
+    assert [measured(cohort, name) for name in ("SBP", "DBP", "HR")] == [{1: 120, 2: 90}, {1: 80}, {2: 70}]
+
+
+def test_a_number_that_can_be_read_in_two_ways_is_refused():
+    with pytest.raises(SepsiscastError, match="decimal"):
+        load(export([event(1, "HR", 80), event(1, "Platelets", "1,200")]))
+
+
+def test_sex_coded_as_one_and_two_is_refused():
+    stays = [stay(f"s{number}", Gender=1 + number % 2) for number in range(8)]
+    with pytest.raises(SepsiscastError, match="Gender holds 2"):
+        load(export([event(1, "HR", 80, stay="s1")], stays))

@@ -86,3 +86,11 @@ def test_organs_that_cannot_be_scored_are_named():
     said = notes(load(export(events)))
     assert "scored for respiration, coagulation, liver, cns," in said
     assert "without vasopressors (cardiovascular), urine (renal)" in said
+    assert "last 72 hours" in said
+
+
+def test_a_site_that_sent_no_cultures_is_not_taken_for_one_without_sepsis():
+    stays = [stay(site="north"), *(stay(f"s{number}", site="south") for number in range(50))]
+    events = [event(1, code, 80) for code in ("HR", "BloodCulture", "Antibiotic")] + [event(1, "Antibiotic", stay="s1")]
+    assert "BloodCulture, from every site" in notes(load(export(events, stays)))
+    assert load(export([*events, event(1, "BloodCulture", stay="s1")], stays)).labelled

@@ -1,0 +1,48 @@
+"""What an export lacks for its labels: all of them, or some of the cases."""
+
+from collections import Counter
+
+import polars as pl
+
+from sepsiscast.events.codebook import Codebook
+from sepsiscast.events.roster import Roster
+from sepsiscast.events.scanning import TREATED_LATER, TREATMENTS, Tally
+from sepsiscast.labels.onset import DEFINITIONS
+from sepsiscast.labels.sofa import ORGANS
+from sepsiscast.schema.concepts import VASOPRESSORS, whole_body
+
+_SURELY_TREATED = 50  # No ICU has this many stays without one culture or antibiotic.
+
+
+def why_unlabelled(book: Codebook, roster: Roster, tally: Tally) -> str | None:
+    """Stays whose cultures or antibiotics were not exported must not pass for stays without sepsis."""
+    sepsis = book.mapping.sepsis
+    lacking = []
+    for names in (DEFINITIONS[sepsis].cultures, DEFINITIONS[sepsis].antibiotics):
+        treated = pl.Series("treated", tally.treated[:, list(map(TREATMENTS.index, names))].any(axis=1))
+        sites = roster.stays.select("site", treated).group_by("site").agg(pl.col("treated").any(), pl.len())
+        if not treated.any():
+            lacking.append(" or ".join(names))
+        elif len(sites.filter(~pl.col("treated"), pl.col("len") >= _SURELY_TREATED)):
+            lacking.append(f"{' or '.join(names)}, from every site")
+    return (
+        f"No labels, since the {sepsis} definition needs events that are {', and '.join(lacking)}." if lacking else None
+    )
+
+
+def label_gaps(book: Codebook, tally: Tally, stays_scored: Counter[str]) -> list[str]:
+    notes = []
+    if unscored := [organ for organ in ORGANS if not stays_scored[organ]]:
+        notes.append(f"SOFA cannot be scored for {', '.join(unscored)}, so labels miss sepsis that shows only there.")
+    by_body = list(map(whole_body, VASOPRESSORS))
+    parts = (
+        ("respiration", "ventilation", tally.has(book, "Ventilation")),
+        ("cardiovascular", "vasopressors", tally.has(book, *VASOPRESSORS, *by_body)),
+        ("cardiovascular", "weights for its rates", tally.has(book, "Weight") or not tally.has(book, *by_body)),
+        ("renal", "urine", tally.has(book, "Urine")),
+    )
+    if lacking := [f"{what} ({organ})" for organ, what, is_there in parts if stays_scored[organ] and not is_there]:
+        notes.append(f"SOFA goes without {', '.join(lacking)}, and may be too low.")
+    if book.mapping.sepsis == "challenge" and TREATED_LATER not in tally.signs:
+        notes.append("No antibiotic is recorded after a discharge, so labels miss sepsis in a stay's last 72 hours.")
+    return notes
