@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
 from sepsiscast.drawing import BLUE, GREEN, GREY, MAKER, ORANGE, dress, legend_above, literal, to_png
 from sepsiscast.errors import SepsiscastError
@@ -40,6 +41,7 @@ def draw_stay(stay: Cohort, risks: np.ndarray, policy: AlertPolicy, hour: int, v
         if stay.septic[0]:
             axes.axvline(stay.onsets[0], color=ORANGE, linestyle="--", label="Sepsis onset")
     panels[-1].set_xlabel("Hours in the ICU (ICULOS)")
+    panels[-1].xaxis.set_major_locator(MaxNLocator(integer=True))
     figure.align_ylabels()
     return legend_above(figure, columns=4)
 

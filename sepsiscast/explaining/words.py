@@ -98,7 +98,7 @@ def background_words(chart: Chart) -> str:
 def _number(variable: Variable, value: float) -> str:
     if variable.unit == "fraction":
         return f"{value:.0%}"
-    return np.format_float_positional(value + 0.0, precision=4, fractional=False, trim="-")
+    return f"{value:z.4g}" if abs(value) < 1000 else f"{value:,.0f}"
 
 
 def _amount(variable: Variable, value: float) -> str:

@@ -29,7 +29,7 @@ def test_a_value_comes_with_its_range_age_and_trend(by_age, words):
 
 def test_a_sites_own_variable_needs_no_unit_or_range():
     words = value_words(chart(OWN, {100: 12345, 0: 120}))
-    assert words == "CRP 120, down from 12340 (4 days ago)"
+    assert words == "CRP 120, down from 12,345 (4 days ago)"
 
 
 def test_measuring_counts_what_the_model_counts():
