@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from sepsiscast.api.contenders import Terms, gather
+from sepsiscast.api.contenders import gather
 from sepsiscast.evaluation.alerts import WINDOW_HOURS
 from sepsiscast.evaluation.comparison import Comparison, compare_contenders
+from sepsiscast.evaluation.terms import Terms
 from sepsiscast.schema.mapping import Mapping, MappingChoice, resolve_mapping
 from sepsiscast.utility import Utility
 from sepsiscast.workers import Workers
@@ -26,6 +27,16 @@ def compare(
     jobs: int | None = None,
 ) -> Comparison:
     """Each figure, and its paired differences. `models` and `predictions` each take one, a list, or a dict by name."""
-    terms = Terms(window, threshold, snooze, alerts_per_100_days, utility)
-    contenders = gather(data, models, predictions, labels, terms, resolve_mapping(mapping, declared), Workers(jobs), 2)
+    terms, mapping = Terms(window, threshold, snooze, alerts_per_100_days), resolve_mapping(mapping, declared)
+    contenders = gather(
+        data,
+        models,
+        predictions,
+        terms,
+        labels=labels,
+        utility=utility,
+        mapping=mapping,
+        workers=Workers(jobs),
+        fewest=2,
+    )
     return compare_contenders(contenders, window)

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from sepsiscast.api.contenders import Terms, gather
+from sepsiscast.api.contenders import gather
 from sepsiscast.evaluation.alerts import WINDOW_HOURS
+from sepsiscast.evaluation.terms import Terms
 from sepsiscast.reporting.numbers import report_numbers
 from sepsiscast.reporting.page import check_report_path, report_files
 from sepsiscast.reporting.review import check_review_path, review_file
 from sepsiscast.schema.mapping import Mapping, MappingChoice, resolve_mapping
-from sepsiscast.schema.variables import CHALLENGE
+from sepsiscast.schema.variables import CHALLENGE, GCS
 from sepsiscast.utility import Utility
 from sepsiscast.workers import Workers
 from sepsiscast.writing.files import write_together
@@ -63,15 +64,18 @@ def report(
 
     `by` names columns for subgroups. `review` is a CSV file of missed cases and false alerts. It names patients.
     """
-    terms, workers = Terms(window, threshold, snooze, alerts_per_100_days, utility), Workers(jobs)
+    terms, workers = Terms(window, threshold, snooze, alerts_per_100_days), Workers(jobs)
     if path:
         check_report_path(Path(path))
     if review:
         check_review_path(Path(review))
     mapping, by = resolve_mapping(mapping, declared), [by] if isinstance(by, str) else list(by)
-    by = [meaning if (meaning := mapping.meaning(name)) in CHALLENGE else name for name in by]
-    mapping = replace(mapping, kept=[name for name in by if name not in CHALLENGE])
-    contenders = gather(data, models, predictions, labels, terms, mapping, workers, 1)
+    variables = CHALLENGE.plus([GCS, *mapping.variables]).names
+    by = [meaning if (meaning := mapping.meaning(name)) in variables else name for name in by]
+    mapping = replace(mapping, kept=[name for name in by if name not in variables])
+    contenders = gather(
+        data, models, predictions, terms, labels=labels, utility=utility, mapping=mapping, workers=workers
+    )
     lists = {Path(review): review_file(contenders, window)} if review else {}
     numbers = report_numbers(contenders, window, by, workers)
     write_together((report_files(numbers, Path(path)) if path else {}) | lists, private=lists)

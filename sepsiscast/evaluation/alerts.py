@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sepsiscast.evaluation.alarms import hundreds_of_days, lead_times, share
-from sepsiscast.evaluation.intervals import Estimate, divide, estimate, resampled_sums, share_estimate
+from sepsiscast.evaluation.intervals import Estimate, divide, rate_estimate, resampled_sums, share_estimate
 from sepsiscast.model.policy import AlertPolicy
 from sepsiscast.records.cohort import FIRST_ANTIBIOTIC, Cohort
 
@@ -69,7 +69,8 @@ def count_alerts(cohort: Cohort, alerts: np.ndarray, window: float = WINDOW_HOUR
 
 
 def _antibiotic_hours(cohort: Cohort) -> np.ndarray:
-    return cohort.details.get(FIRST_ANTIBIOTIC, np.full(len(cohort), math.nan))
+    hours = cohort.details.get(FIRST_ANTIBIOTIC)  # A user's own column of that name may hold text.
+    return hours if hours is not None and hours.dtype.kind == "f" else np.full(len(cohort), math.nan)
 
 
 def alert_terms(cohort: Cohort, counts: AlertCounts) -> dict[str, tuple[np.ndarray, np.ndarray]]:
@@ -104,7 +105,7 @@ def resampled_alert_figures(cohort: Cohort, counts: AlertCounts) -> dict[str, np
 def alert_estimates(cohort: Cohort, counts: AlertCounts) -> dict[str, Estimate]:
     terms = alert_terms(cohort, counts)
     return {
-        name: estimate(figure) if name in _RATES else share_estimate(figure, cohort.people[terms[name][1] > 0])
+        name: rate_estimate(figure) if name in _RATES else share_estimate(figure, cohort.people[terms[name][1] > 0])
         for name, figure in resampled_alert_figures(cohort, counts).items()
     }
 

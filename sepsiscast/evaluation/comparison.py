@@ -16,6 +16,7 @@ from sepsiscast.evaluation.intervals import (
     are_enough,
     estimate,
     has_enough_outcomes,
+    is_mostly_defined,
     resampled_ratios,
 )
 
@@ -60,7 +61,7 @@ class Difference(NamedTuple):
 
 def difference(resampled: np.ndarray, has_enough_people: bool) -> Difference:
     value, low, high = estimate(resampled)
-    return Difference(value, low, high, has_enough_people and (low > 0 or high < 0))
+    return Difference(value, low, high, has_enough_people and is_mostly_defined(resampled) and (low > 0 or high < 0))
 
 
 @dataclass(frozen=True, repr=False)

@@ -43,6 +43,17 @@ def estimate(resampled: np.ndarray) -> Estimate:
     return Estimate(float(resampled[0]), float(low), float(high))
 
 
+def is_mostly_defined(resampled: np.ndarray) -> bool:
+    """Whether too few resamples are undefined to move an end of the interval."""
+    return bool(np.isfinite(resampled).mean() >= 0.975)
+
+
+def rate_estimate(resampled: np.ndarray) -> Estimate:
+    """A count for each of something. Where that something is often not drawn at all, the rate has no upper limit."""
+    rate = estimate(resampled)
+    return rate if is_mostly_defined(resampled) else rate._replace(high=np.inf)
+
+
 def share_estimate(resampled: np.ndarray, people: np.ndarray) -> Estimate:
     """A share of these people's stays. Resamples of all or none never vary, so those get the exact binomial limit."""
     value = float(resampled[0])

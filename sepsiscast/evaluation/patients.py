@@ -62,7 +62,7 @@ def patient_table(cohort: Cohort) -> dict[str, dict[str, Any]]:
 
 def admission_years(cohort: Cohort) -> list[str] | None:
     """The first and the last, where admissions have dates."""
-    if ADMITTED not in cohort.details:
+    if ADMITTED not in cohort.details or cohort.details[ADMITTED].dtype.kind != "M":
         return None
     years = cohort.details[ADMITTED].astype("datetime64[Y]")
     known = ~np.isnat(years)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from sepsiscast.errors import SepsiscastError
 from sepsiscast.evaluation.intervals import are_enough
 from sepsiscast.evaluation.patients import first_values
 from sepsiscast.records.cohort import Cohort
@@ -44,10 +45,12 @@ def subgroups(cohort: Cohort, by: Sequence[str] = ()) -> list[tuple[str, str, np
 
 def _split(cohort: Cohort, name: str) -> dict[str, np.ndarray]:
     """Text and codes by their values, dates by year, and amounts by quartile."""
+    if name not in cohort.details and name not in cohort.schema:
+        raise SepsiscastError(f"These records have no column {name!r} to make subgroups by.")
     values = cohort.details[name] if name in cohort.details else first_values(cohort, name)
     if values.dtype.kind == "f":
         return _split_numbers(name, values, cohort.people)
-    texts = ["" if value is None else str(value).strip() for value in values]
+    texts = ["" if value is None else str(value).strip() for value in values.tolist()]
     if all(_DATE.match(text) for text in texts if text):
         return _levels([text[:4] for text in texts])
     return _levels(texts)

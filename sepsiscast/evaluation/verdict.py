@@ -24,10 +24,12 @@ class Answer(NamedTuple):
     gain: Difference
 
 
-def against_no_alerts(contender: Contender) -> Answer:
+def against_no_alerts(contender: Contender, window: float) -> Answer:
     cohort = contender.cohort
     gain = difference(resampled_ratios(*contender.scored.utility_terms(), cohort.people), has_enough_outcomes(cohort))
-    evidence = f"Its hourly alarms have a utility of {gain.estimate}, where silence scores 0 and perfect alarms 1."
+    evidence = f"Its hourly alarms have a utility of {gain.estimate}, where silence scores 0 and perfection 1."
+    if gain.value > 0 and not contender.counts(window).caught.any():  # Staff would see only the alerts.
+        gain, evidence = gain._replace(shown=False), f"{evidence} But its alerts catch no case in time."
     return _answer(contender, "no alerts", gain, evidence)
 
 

@@ -54,7 +54,7 @@ def _with_outcomes(contender: Contender, news_points: Scored, window: float) -> 
     news = rule_beside(contender, "NEWS", news_points).counts_at_load(contender.load, window)
     leads = warning_hours(cohort, contender.alerts, window)
     return {
-        "verdict": {"no_alerts": against_no_alerts(contender), "news": against_news(contender, news, window)},
+        "verdict": {"no_alerts": against_no_alerts(contender, window), "news": against_news(contender, news, window)},
         "caught": int(counts.caught.sum()),
         "warning_hours": quartiles(leads) if are_enough(cohort, counts.caught) else None,
         "news_at_equal_load": alert_estimates(cohort, news),

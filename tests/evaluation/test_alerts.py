@@ -47,6 +47,11 @@ def test_each_figure_against_a_case_worked_by_hand(ward_days):
     assert [sensitivity(ward_days, alerts, window) for window in (1, 11, 13)] == [1 / 5, 1 / 5, 3 / 5]
 
 
+def test_alerts_per_case_have_no_upper_limit_when_one_case_is_caught(ward_days):
+    alerts = alerts_at([[9], [], [], [], [], [1], [1], []])
+    assert alert_estimates(ward_days, count_alerts(ward_days, alerts))["alerts_per_case"] == (3, 1, np.inf)
+
+
 @given(st.lists(st.lists(st.integers(1, 24), max_size=3), min_size=8, max_size=8), st.integers(1, 24))
 def test_every_septic_stay_has_one_timing(ward_days, hours, window):
     values = alert_values(ward_days, count_alerts(ward_days, alerts_at(hours), window))

@@ -11,7 +11,7 @@ from tests.evaluation.conftest import agrees, noisy, plain_bootstrap
 
 
 def results(contender, rival):
-    answers = against_no_alerts(contender), against_news(contender, rival.counts_at_load(contender.load, 12), 12)
+    answers = against_no_alerts(contender, 12), against_news(contender, rival.counts_at_load(contender.load, 12), 12)
     return [answer.result for answer in answers]
 
 
@@ -19,8 +19,9 @@ def test_the_verdict_follows_the_intervals(cohort):
     strong, useless, harmful = (noisy(cohort, signal=signal, seed=seed) for seed, signal in enumerate((3, 0, -9)))
     assert results(strong, useless) == ["better", "better"]
     assert results(harmful, strong) == ["worse", "worse"]
+    assert results(replace(strong, alerts=strong.alerts & (cohort.after_onset >= 0)), useless)[0] == "not shown"
     assert results(strong, strong)[1] == "not shown"
-    assert against_no_alerts(harmful).headline == "Worse than no alerts."
+    assert against_no_alerts(harmful, 12).headline == "Worse than no alerts."
 
 
 def test_no_favourable_verdict_rests_on_training_data_a_few_people_or_a_crippled_news(cohort):
