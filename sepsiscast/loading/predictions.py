@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sepsiscast.errors import SepsiscastError
+from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.events.kinds import is_events
 from sepsiscast.loading.cohorts import load, load_cohort
 from sepsiscast.loading.sources import Source, open_table_or_files
@@ -16,12 +16,13 @@ from sepsiscast.records.columns import Wanted
 from sepsiscast.records.intake import Intake, as_cohort
 from sepsiscast.records.stays import RawStays
 from sepsiscast.schema.mapping import Mapping
-from sepsiscast.schema.variables import ALARM, ALERT, BUILT_IN, LABEL, ONSET, PROBABILITY, Schema
+from sepsiscast.schema.variables import ALARM, ALERT, BUILT_IN, LABEL, ONSET, PROBABILITY, Schema, Variable
 from sepsiscast.workers import Workers
 from sepsiscast.writing.tables import as_written
 
 _LABELS = Schema(tuple(BUILT_IN[name] for name in ("ICULOS", LABEL, ONSET)))
-_ANSWERS = Schema(tuple(BUILT_IN[name] for name in ("ICULOS", PROBABILITY, ALARM, ALERT)))
+_HOUR = Variable("hour", kind="answer", synonyms=("hours",))  # It may count from anywhere, so it only shows order.
+_ANSWERS = Schema((*(BUILT_IN[name] for name in ("ICULOS", PROBABILITY, ALARM, ALERT)), _HOUR))
 
 
 class Labels(NamedTuple):
@@ -63,6 +64,10 @@ def _take_answers(stays: RawStays) -> Intake:
     stays.flag(~((risks >= 0) & (risks <= 1)), PROBABILITY, "it is {}, and must be from 0 to 1")
     for name in stays.columns.found.keys() & {ALARM, ALERT}:
         stays.flag((stays.column(name) != 0) & (stays.column(name) != 1), name, "it is {}, and must be 0 or 1")
+    if "ICULOS" not in stays.columns.found:
+        falls = np.append(False, (np.diff(stays.column(_HOUR.name)) < 0) & (np.diff(stays.stay_of_row) == 0))
+        advice = Setting("columns", "ICULOS", "YOURS")
+        stays.flag(falls, _HOUR.name, "the rows are out of order. Sort them, or name their clock with ", advice)
     return Intake(*as_cohort(stays, stays.numbers.T, _ANSWERS))
 
 
@@ -88,7 +93,7 @@ def _open_answers(data: Any, mapping: Mapping) -> Source:
     """Ours have our names. Another team's may name the stay and the clock as the records do."""
     columns = {theirs: ours for theirs, ours in mapping.columns.items() if mapping.meaning(theirs) in _ANSWERS}
     theirs = Mapping(columns, ignore=mapping.ignore, patient_column=mapping.patient_column)
-    wanted = Wanted(_ANSWERS, theirs, ((PROBABILITY,),), quiet=("ICULOS", ALERT))
+    wanted = Wanted(_ANSWERS, theirs, ((PROBABILITY,),), quiet=("ICULOS", ALERT, _HOUR.name))
     if mapping.patient_column:
         try:
             source = open_table_or_files(data, wanted, _take_answers)

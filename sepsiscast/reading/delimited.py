@@ -164,7 +164,9 @@ def _check_rows(
     cells = np.add.reduceat(is_separator.view(np.uint8), starts, dtype=np.uint16) + 1
     blanks = b' \t\n"' + header.separator.encode()
     may_be_blank = _is_among(blanks)[codes[starts]] & _is_among(blanks)[codes[ends - 1]]
-    may_be_header = (ends - starts == len(header.line)) & (codes[starts] == header.line[0])  # Of files joined up.
+    may_be_header = ends - starts == len(header.line)  # Files that were joined up repeat it.
+    for at in (0, len(header.line) // 2, len(header.line) - 1):
+        may_be_header[may_be_header] = codes[starts[may_be_header] + at] == header.line[at]
     is_long, is_ragged, is_blank = ends - starts > LONGEST_LINE, np.zeros(len(ends), bool), np.zeros(len(ends), bool)
     named = max(position for position, name in enumerate(header.names, 1) if name)
     for row in np.flatnonzero(((cells != width) | may_be_blank | may_be_header) & ~is_long).tolist():

@@ -61,7 +61,7 @@ def put_in_time_order(stays: RawStays) -> None:
 
 def _flag_doubled(stays: RawStays, doubled: np.ndarray, fell: np.ndarray) -> None:
     hours, columns = stays.column("ICULOS"), stays.columns
-    if not columns.stay and doubled.sum() > 1 and doubled[fell].any():
+    if not columns.stay and len(set(hours[doubled])) > 1 and doubled[fell].any():
         advice: tuple[str | Setting, ...] = ()
         if columns.unused:
             advice = (f", or, if it is among {', '.join(columns.unused[:8])}, give it as ", Setting("patient_column"))

@@ -41,6 +41,7 @@ class Wanted:
     required: tuple[tuple[str, ...], ...]  # Of each group, a header must have one.
     optional: frozenset[str] = frozenset()  # Read where they are, and otherwise left out without a word.
     quiet: tuple[str, ...] = ()  # No lookalike is offered for these.
+    counts_measurements: bool = False  # As in `Needs`.
 
     def is_name(self, cell: str) -> bool:
         return not cell.strip()[:1].isdigit() and bool(cell) and _is_name(cell, self)

@@ -31,7 +31,8 @@ def wanted_records(mapping: Mapping, needs: Needs, *, labels: bool) -> Wanted:
     extras = [
         variable for variable in (GCS, BUILT_IN[LABEL], BUILT_IN[ONSET]) if labels and variable.name not in schema
     ]
-    return Wanted(schema.plus(extras), mapping, (("ICULOS",), VITALS, *own), frozenset(each.name for each in extras))
+    required, optional = (("ICULOS",), VITALS, *own), frozenset(variable.name for variable in extras)
+    return Wanted(schema.plus(extras), mapping, required, optional, counts_measurements=needs.counts_measurements)
 
 
 def take_records(stays: RawStays) -> Intake:
@@ -40,9 +41,10 @@ def take_records(stays: RawStays) -> Intake:
     cleaner = Cleaner(schema, stays.columns.conversions)
     values, counts, examples = cleaner.clean(stays.numbers[: len(schema)], stays.offsets)
     cohort, evidence = as_cohort(stays, values, schema)
-    evidence.tallies = tallies_of(schema, len(values), counts, examples)
+    tallies = tallies_of(schema, len(values), counts, examples)
+    evidence.tallies = {name: tally for name, tally in tallies.items() if name not in stays.columns.wanted.optional}
     evidence.signs += clock_signs(stays)
-    return Intake(cohort, evidence, odd_stays(schema, counts, stays.columns.found, cohort.lengths))
+    return Intake(cohort, evidence, odd_stays(schema, counts, stays.columns, cohort.lengths))
 
 
 def as_cohort(

@@ -1,8 +1,9 @@
-"""Whether values make sense together: units, scaling, codes, sentinels and filled gaps.
+"""Whether values make sense together: units, scaling, codes and sentinels.
 
 Each check asks for more than a very ill patient, or a slip, could show. docs/input.md states what they catch.
 """
 
+import itertools
 import re
 from collections.abc import Iterator
 
@@ -10,8 +11,9 @@ import numpy as np
 
 from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.records.cleaning import BEYOND, IMPOSSIBLE, MEASURED, REPEATED, SMALL, TYPICAL, ZERO, Cleaner
-from sepsiscast.records.columns import Found
+from sepsiscast.records.columns import Columns, Found
 from sepsiscast.records.evidence import Evidence, Tally, tallies_of
+from sepsiscast.records.filling import filling_problem, may_be_filled
 from sepsiscast.schema.names import DECLARED
 from sepsiscast.schema.variables import Schema, Variable
 
@@ -21,7 +23,6 @@ _FEW_VALUES = 3  # One or two odd values are slips, and count as impossible.
 _MANY_VALUES = 12
 _NEVER_SMALL = ("HR", "O2Sat", "Temp", "SBP", "MAP")
 _SENTINEL = re.compile(r"-?9{2,}|-[19]|0")
-_FILLED_SHARE = 0.6
 _RARELY = 24  # Hours between values, taken for events.
 
 
@@ -35,24 +36,22 @@ def value_problems(evidence: Evidence, *, fewest_stays: int = 1) -> list[Sepsisc
 
 
 def odd_stays(
-    schema: Schema, counts: np.ndarray, found: dict[str, Found], lengths: np.ndarray
+    schema: Schema, counts: np.ndarray, columns: Columns, lengths: np.ndarray
 ) -> Iterator[tuple[int, SepsiscastError]]:
     """Stays whose values would mislead, so that they would be refused alone."""
     odd = np.maximum(counts[..., BEYOND], counts[..., SMALL])
     odd = np.maximum(odd, counts[..., ZERO] * list(map(_is_never_zero, schema)))
     is_odd = (odd >= _FEW_VALUES) & (odd * 3 >= counts[..., MEASURED]) & [each.is_measured for each in schema]
-    for stay in np.flatnonzero(is_odd.any(axis=1)).tolist():
+    is_suspect = may_be_filled(schema, counts) & columns.wanted.counts_measurements
+    for stay in np.flatnonzero(is_odd.any(axis=1) | is_suspect).tolist():
         tallies = tallies_of(schema, lengths[stay], counts[stay : stay + 1], np.full(len(schema), np.nan))
         tallies = {name: tally for name, tally in tallies.items() if tally.values[MEASURED]}
         problem = _scaled(tallies, 1) or _zero_filled(tallies, 1)
-        for name in (schema.names[column] for column in np.flatnonzero(is_odd[stay])):
-            if not problem and found[name].unit is None and _is_foreign(tallies[name], 1):
-                variable = tallies[name].variable
-                problem = SepsiscastError(
-                    f"{name} looks like {variable.telltale.unit} here, and not in the other stays. "
-                    f"Convert it to {variable.unit}."
-                )
-        if problem:
+        for variable in itertools.compress(schema, is_odd[stay]):
+            if not problem and variable.name not in columns.conversions and _is_foreign(tallies[variable.name], 1):
+                cause = f"{variable.name} looks like {variable.telltale.unit} here, and not in the other stays."
+                problem = SepsiscastError(f"{cause} Convert it to {variable.unit}.")
+        if problem := problem or (filling_problem(tallies) if is_suspect[stay] else None):
             yield stay, problem
 
 
@@ -105,8 +104,20 @@ def _zero_filled(tallies: dict[str, Tally], fewest_stays: int) -> SepsiscastErro
 
 def _is_foreign(tally: Tally, fewest_stays: int) -> bool:
     is_beyond = tally.share(BEYOND) >= 0.4 and tally.votes[TYPICAL] >= fewest_stays
+    if tally.variable.kind == "vital":  # The last pressure or two of a dying patient can be as low.
+        is_beyond &= tally.values[BEYOND] >= _FEW_VALUES or tally.values[IMPOSSIBLE] > 0
     is_common = tally.votes[TYPICAL] >= tally.variable.telltale.stays
     return tally.share(TYPICAL) >= _MOST * (1 - tally.share(ZERO)) > 0 and (is_beyond or is_common)
+
+
+def _is_mixed(tally: Tally, fewest_stays: int) -> bool:
+    """Whether some values are plainly in the other unit, while converting them all would throw good ones away."""
+    ours = 1 - tally.share(TYPICAL) - max(tally.share(IMPOSSIBLE) - tally.share(BEYOND), 0)
+    if tally.values[IMPOSSIBLE] >= tally.values[BEYOND]:
+        is_shown = tally.values[BEYOND] >= _FEW_VALUES and tally.weights[BEYOND] > fewest_stays - 1
+    else:  # These values are possible, so chance can give a few.
+        is_shown = tally.values[BEYOND] >= _FEW_VALUES and tally.votes[BEYOND] > 1
+    return is_shown and tally.share(BEYOND) >= _PART and ours >= _PART / 2
 
 
 def _column_problem(tally: Tally, found: Found | None, fewest_stays: int) -> SepsiscastError | None:
@@ -119,14 +130,9 @@ def _column_problem(tally: Tally, found: Found | None, fewest_stays: int) -> Sep
     is_widespread = tally.votes[IMPOSSIBLE] >= _FEW_VALUES or (is_many and fewest_stays == 1)
     lost = f"{tally.share(IMPOSSIBLE):.0%} of {name}"
     if declared is None and theirs and not _could_be_made_up(tally):
-        # Good values that converting the whole column would throw away.
-        ours = 1 - tally.share(TYPICAL) - max(tally.share(IMPOSSIBLE) - tally.share(BEYOND), 0)
-        is_shown = tally.values[BEYOND] >= _FEW_VALUES and tally.votes[BEYOND] >= fewest_stays - 1
-        is_shown &= tally.weights[BEYOND] > fewest_stays - 1 and tally.share(BEYOND) >= _PART
-        if is_shown and ours >= _PART / 2:
-            return SepsiscastError(
-                f"{name} is partly in {theirs}, it seems: {tally.share(BEYOND):.0%} or more. {mixed}"
-            )
+        if _is_mixed(tally, fewest_stays):
+            part = f"{tally.share(BEYOND):.0%} or more"
+            return SepsiscastError(f"{name} is partly in {theirs}, it seems: {part}. {mixed}")
         if _is_foreign(tally, fewest_stays):
             return _foreign_unit(tally)
     if tally.share(IMPOSSIBLE) > 0.5 and is_widespread:
@@ -192,16 +198,3 @@ def _pulse_oximetry(evidence: Evidence) -> SepsiscastError | None:
         *(Setting("columns", "O2Sat", found.column, likely=True), "; if it is a blood gas, say "),
         *(Setting("columns", "SaO2", found.column), "."),
     )
-
-
-def filled_variables(evidence: Evidence) -> tuple[str, ...]:
-    """Those whose gaps were filled, forwards or with a constant: most of their values equal the row above."""
-    filled, changing, widespread = [], False, False
-    for name, tally in evidence.tallies.items():
-        measured, repeated, stays = tally.values[MEASURED], tally.values[REPEATED], tally.votes[MEASURED]
-        is_sampled = (tally.variable.kind == "lab" and tally.variable.normal) or name == "Temp"  # FiO2 is a setting.
-        if is_sampled and repeated >= max(_FILLED_SHARE * measured, _MANY_VALUES):
-            filled.append(name)
-            changing |= measured - repeated > stays
-            widespread |= tally.votes[REPEATED] >= 10 and measured - repeated > stays
-    return tuple(filled) if widespread or (changing and len(filled) >= 3) else ()

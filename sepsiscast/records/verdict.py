@@ -2,20 +2,22 @@
 
 from collections.abc import Iterator
 
-from sepsiscast.errors import SepsiscastError, Setting
+from sepsiscast.errors import SepsiscastError
 from sepsiscast.records.cleaning import GUESSED, IMPOSSIBLE
 from sepsiscast.records.clock import clock_problems
 from sepsiscast.records.cohort import Findings
 from sepsiscast.records.evidence import Evidence
+from sepsiscast.records.filling import filled_variables, filling_note, filling_problem
 from sepsiscast.records.labels import label_problems, onset_problems
-from sepsiscast.records.sense import filled_variables, value_problems
+from sepsiscast.records.sense import value_problems
 from sepsiscast.schema.names import SYNONYM
 from sepsiscast.schema.variables import Needs
 
 
 def problems_in(evidence: Evidence, needs: Needs, *, is_folder: bool) -> list[SepsiscastError]:
     """One odd file among others does not stop a folder."""
-    values = value_problems(evidence, fewest_stays=2 if is_folder and evidence.stays + len(evidence.refused) > 1 else 1)
+    fewest_stays = 2 if is_folder and evidence.stays + len(evidence.refused) > 1 else 1
+    values = value_problems(evidence, fewest_stays=fewest_stays)
     values = values if evidence.found else []  # Events were judged already, each by its own unit.
     problems = [
         *evidence.problems,
@@ -25,20 +27,14 @@ def problems_in(evidence: Evidence, needs: Needs, *, is_folder: bool) -> list[Se
     ]
     if evidence.tallies:  # `evaluate` scores any labels that the official scorer does.
         problems += label_problems(evidence.signs)
-    if needs.counts_measurements and not values and (filled := filled_variables(evidence)):
-        problems.append(
-            SepsiscastError(
-                f"{_filling(filled)} This model counts measurements, and would be misled. Export only the values that "
-                "were measured, or choose ",
-                *(Setting("model", "robust"), "."),
-            )
-        )
+    if needs.counts_measurements and not values and (filling := filling_problem(evidence.tallies, fewest_stays)):
+        problems = [*(problem for problem in problems if problem is not evidence.odd_stay), filling]
     return problems
 
 
 def findings_in(evidence: Evidence) -> Findings:
-    filled = filled_variables(evidence)
-    notes = (*_notes(evidence), *([_filling(filled)] if filled else []))
+    filled = filled_variables(evidence.tallies)
+    notes = (*_notes(evidence), *([filling_note(filled)] if filled else []))
     return evidence.findings.merged(Findings((), notes, filled, tuple(evidence.unused)))
 
 
@@ -49,11 +45,6 @@ def synonyms_in(evidence: Evidence) -> list[str]:
         for name, found in evidence.found.items()
         if found.rank == SYNONYM
     ]
-
-
-def _filling(filled: tuple[str, ...]) -> str:
-    names = ", ".join(filled[:6]) + f" and {len(filled) - 6} more" * (len(filled) > 6)
-    return f"Gaps seem to have been filled, forwards or with a constant: most values of {names} repeat the row above."
 
 
 def _notes(evidence: Evidence) -> Iterator[str]:

@@ -8,13 +8,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+_NO_VALUES = (math.inf, -math.inf)
+
 
 class Telltale(NamedTuple):
     """How a column in an undeclared unit shows."""
 
     unit: str = ""
-    typical: tuple[float, float] = (math.inf, math.inf)
-    beyond: tuple[float, float] = (math.inf, math.inf)
+    typical: tuple[float, float] = _NO_VALUES
+    beyond: tuple[float, float] = _NO_VALUES
     stays: float = math.inf
 
 
