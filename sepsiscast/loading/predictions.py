@@ -91,7 +91,7 @@ def answers_to(labels: Labels, data: Any, workers: Workers, mapping: Mapping | N
 
 def _open_answers(data: Any, mapping: Mapping) -> Source:
     """Ours have our names. Another team's may name the stay and the clock as the records do."""
-    columns = {theirs: ours for theirs, ours in mapping.columns.items() if mapping.meaning(theirs) in _ANSWERS}
+    columns = {theirs: ours for theirs, ours in mapping.columns.items() if mapping.meaning(theirs) in _ANSWERS.names}
     theirs = Mapping(columns, ignore=mapping.ignore, patient_column=mapping.patient_column)
     wanted = Wanted(_ANSWERS, theirs, ((PROBABILITY,),), quiet=("ICULOS", ALERT, _HOUR.name))
     if mapping.patient_column:

@@ -156,7 +156,7 @@ def _open_files(origin: str, name: str, paths: Sequence[str], wanted: Wanted, ta
 
 def _whole_stays(table: Table, columns: Columns, is_small: bool) -> Iterator[tuple[list[Any], list[Fault]]]:
     """A few megabytes at a time if the table keeps each stay's rows together, and otherwise all of it."""
-    held, faults, is_grouped = [], list[Fault](), None
+    held, faults, is_grouped = list[Any](), list[Fault](), None
     for frame in table.frames(columns.read, columns.rules, faults):
         if held and columns.stay and not is_small:
             is_grouped = _is_grouped(table, columns.stay) if is_grouped is None else is_grouped
@@ -172,7 +172,7 @@ def _whole_stays(table: Table, columns: Columns, is_small: bool) -> Iterator[tup
 
 
 def _is_grouped(table: Table, column: str) -> bool:
-    seen, last = set(), None
+    seen, last = set[str](), None
     for frame in table.frames([column], faults=[]):
         names = as_text(frame[column].rle().struct.field("value")).to_list()
         names = names[1:] if seen and names[0] == last else names

@@ -28,7 +28,7 @@ def try_reading(data: Any, mapping: Mapping, workers: Workers, needs: Needs) -> 
     problems: dict[str, SepsiscastError] = {}
     tried: set[Setting] = set()
     for _ in range(_MOST_READINGS):
-        cohorts, evidence = [], Evidence()
+        cohorts, evidence = list[Cohort](), Evidence()
         try:
             source = open_source(data, mapping, needs, labels=True, lists_faults=True)
             cohorts, evidence = read_all(source, workers)

@@ -35,8 +35,8 @@ class Table:
         self.place_word = "line" if self._is_text else "row"
         with self._naming_errors():
             if self._is_text:
-                with contextlib.closing(pieces(self._path, PIECE_BYTES >> 4)) as texts:
-                    self.header = delimited.find_header(next(texts, b""), self._is_name)[0].names
+                start = next(pieces(self._path, PIECE_BYTES >> 4), b"")
+                self.header = delimited.find_header(start, self._is_name)[0].names
             else:
                 self._names = list(source.columns) if hasattr(source, "iloc") else self._lazy().collect_schema().names()
                 self.header = tuple(str(name).strip() for name in self._names)

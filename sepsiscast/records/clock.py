@@ -79,17 +79,17 @@ def clock_signs(stays: RawStays) -> collections.Counter[str]:
     if "ICULOS" not in stays.columns.conversions:
         gaps = np.diff(hours)[np.diff(stays.stay_of_row) == 0]
         wide = gaps[gaps >= 5]
-        signs["gaps"], signs["gaps of 60"] = len(gaps), np.count_nonzero(wide % 60 == 0)
-        signs["gaps like minutes"] = np.count_nonzero((wide % 5 == 0) | (wide > 30) & (wide % 24 != 0))
+        signs["gaps"], signs["gaps of 60"] = len(gaps), int(np.sum(wide % 60 == 0))
+        signs["gaps like minutes"] = int(np.sum((wide % 5 == 0) | (wide > 30) & (wide % 24 != 0)))
         spare = np.ptp(hours) + 1 - len(hours)
         enough = len(stays.ids) >= (5 if spare else 3) and len(hours) >= 3 * len(stays.ids)
         signs["numbered rows"] = len(hours) * (spare >= 0 and enough and len(np.unique(hours)) == len(hours))
     if "HR" in stays.columns.found:
         rates = stays.column("HR")
-        signs["heart rates"] = np.count_nonzero(~np.isnan(rates))
+        signs["heart rates"] = int(np.sum(~np.isnan(rates)))
         if (rates < 24).any():
             steps = np.append(False, np.diff(rates) == 1) & (rates < 24)
-            signs["heart rates like hours"] = np.count_nonzero((np.abs(rates - hours) <= 1) | steps)
+            signs["heart rates like hours"] = int(np.sum((np.abs(rates - hours) <= 1) | steps))
     return signs
 
 

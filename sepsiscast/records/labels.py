@@ -58,7 +58,7 @@ def _given_onsets(stays: RawStays) -> np.ndarray:
 def label_signs(stays: RawStays, onsets: np.ndarray) -> collections.Counter[Any]:
     """What may show, over a whole source, that the labels do not say when."""
     signs, hours, is_given = collections.Counter[Any](), stays.column("ICULOS"), ~np.isnan(onsets)
-    signs["onsets"] = np.count_nonzero(is_given)
+    signs["onsets"] = int(np.sum(is_given))
     signs["stays with label values"] = len(onsets) * has_label_values(stays)
     if ONSET in stays.columns.found and not np.isnan(stays.column(ONSET)).all():
         outside = onsets[(onsets <= 1) | (onsets > hours[stays.offsets[1:] - 1] + LABEL_LEAD)]
@@ -66,7 +66,7 @@ def label_signs(stays: RawStays, onsets: np.ndarray) -> collections.Counter[Any]
         signs["onsets given"] = signs["onsets"]
     else:
         from_the_start = onsets == hours[stays.offsets[:-1]] + LABEL_LEAD
-        signs["labels that turn"] = np.count_nonzero(is_given & ~from_the_start)
+        signs["labels that turn"] = int(np.sum(is_given & ~from_the_start))
         signs["labels that never do"] = np.count_nonzero(
             from_the_start & (np.diff(stays.offsets) > _LONGEST_ALL_POSITIVE)
         )

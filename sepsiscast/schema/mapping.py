@@ -62,9 +62,9 @@ class Mapping:
     def schema_for(self, needs: Needs) -> Schema:
         """What to read for a model. Refuses a setting for a variable that neither the model nor the site has."""
         for own in self.variables:
-            theirs = needs.schema.plus([own])[own.name]
-            if own.unit and theirs.unit and conversion(theirs, own.unit) != (1, 0):
-                raise SepsiscastError(f"The model takes {own.name} in {theirs.unit}, and the mapping in {own.unit}.")
+            learned = needs.schema.plus([own])[own.name]
+            if own.unit and learned.unit and conversion(learned, own.unit) != (1, 0):
+                raise SepsiscastError(f"The model takes {own.name} in {learned.unit}, and the mapping in {own.unit}.")
         schema = needs.schema.plus(self.variables)
         known = schema.plus(BUILT_IN)
         for theirs, ours in self.columns.items():

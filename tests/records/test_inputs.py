@@ -98,7 +98,7 @@ def test_hypoglycaemia_is_scored_alone_and_in_a_folder(folder):
     assert read(path).column("Glucose").tolist() == [28, 33, 30]
 
 
-@pytest.mark.parametrize(("name", "tolerance"), list(zip(FILLED, (0, 0.004, 0.004), strict=True)))
+@pytest.mark.parametrize(("name", "tolerance"), list(zip(FILLED, (0, 0.001, 0.002), strict=True)))
 def test_robust_scores_filled_gaps_like_the_control(name, tolerance):
     control, filled = (sepsiscast.predict(path, "robust").probability for path in (CONTROL, INPUTS / name))
     assert np.abs(filled - control).mean() <= tolerance
