@@ -1,35 +1,42 @@
 """Stays in memory. All that is here can be rebuilt from the store, and is, whenever a write fails."""
 
+import itertools
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from sepsiscast.events.codebook import Codebook
-from sepsiscast.events.decoding import decode
 from sepsiscast.events.hours import OUTSIDE, hour_of, hourly_values, seconds_since
+from sepsiscast.events.stamps import as_datetimes
 from sepsiscast.events.stays import AS_WRITTEN, decode_stays, stay_variables, with_stay_columns
 from sepsiscast.model.model import Model
 from sepsiscast.records import timeline
-from sepsiscast.schema.variables import LAST_HOUR
+from sepsiscast.schema.concepts import GCS_PARTS
+from sepsiscast.schema.variables import GCS, LAST_HOUR
 from sepsiscast.scoring.history import History
 from sepsiscast.service import clock
-from sepsiscast.service.incoming import hourly_concepts, stay_row, text_frame
-from sepsiscast.service.store import Event, KeyedEvent, Stay, Store
+from sepsiscast.service.incoming import decode_events, stay_row, text_frame
+from sepsiscast.service.store import KEYED_FIELDS, Stay, Store
 
 _KEY, _CONCEPT, _VALUE, _AT, _KNOWN, _HOUR = range(6)  # The columns of a bed's measurements.
-_TIMES = ("time", "available", "end")
-_EVENT_TYPES = {"key": pl.Int64} | {
-    name: pl.Int64 if name in ("stay", *_TIMES) else pl.String for name in Event._fields
-}
 
 
-def events_frame(events: Sequence[KeyedEvent]) -> pl.DataFrame:
-    """Stored events as a plain table, with their key, and their stay's."""
-    columns = list(zip(*events, strict=True)) or [()] * len(_EVENT_TYPES)
-    series = [pl.Series(name, column, kind) for (name, kind), column in zip(_EVENT_TYPES.items(), columns, strict=True)]
-    return pl.DataFrame(column.cast(pl.Datetime("us", "UTC")) if column.name in _TIMES else column for column in series)
+class Readings(NamedTuple):
+    """Usable events, decoded. Each of shape (events,); one that may be of several stays is there for each."""
+
+    stay: np.ndarray  # Its key.
+    key: np.ndarray
+    concept: np.ndarray
+    value: np.ndarray
+    time: np.ndarray
+    available: np.ndarray
+
+
+def instants(name: str, moments: Sequence[int]) -> pl.Series:
+    return as_datetimes(np.array(moments, dtype=np.int64), "UTC").alias(name)
 
 
 def hours_of(stays: Sequence[Stay], owner: np.ndarray, time: np.ndarray, available: np.ndarray) -> np.ndarray:
@@ -90,16 +97,18 @@ class BedMaker:
 
     def __init__(self, store: Store, model: Model, book: Codebook) -> None:
         self._store, self._model, self._book = store, model, book
-        self._is_hourly = hourly_concepts(book)
+        from_parts = [part.name for part in GCS_PARTS if GCS.name in book.schema]
+        self.is_hourly = np.isin(book.concepts.names, (*book.schema.names, *from_parts))  # Shape (concepts,).
         self._fixed = [variable.name for variable in stay_variables(book)]
 
     def load(self, stays: Sequence[Stay], now: int) -> list[Bed]:
         if not stays:
             return []
-        decoded = decode_stays(text_frame([stay_row(stay) for stay in stays], self._fixed), self._book)
-        fixed = decoded.select(*self._fixed, *(AS_WRITTEN + name for name in self._fixed)).to_dicts()
+        decoded = decode_stays(text_frame([stay_row(stay) for stay in stays]), self._book)
+        fixed = decoded[[name for name in decoded.columns if name.removeprefix(AS_WRITTEN) in self._fixed]].to_dicts()
         beds = [Bed(stay, self._model, values, now) for stay, values in zip(stays, fixed, strict=True)]
-        self.add(beds, [self._store.events_of(stay) for stay in stays])
+        if readings := self._decoded(stays):
+            self.add(beds, readings)
         for bed in beds:
             bed.changed_from = LAST_HOUR + 1
             if last := self._store.last_alert(bed.stay):
@@ -108,18 +117,28 @@ class BedMaker:
                 bed.alerted_elsewhere = digest != self._model.digest
         return beds
 
-    def add(self, beds: Sequence[Bed], events: Sequence[Sequence[KeyedEvent]]) -> None:
-        """Give each bed those of its new events that count in one of its hours."""
-        owner = np.repeat(np.arange(len(beds)), [len(own) for own in events])
-        if not len(owner):
-            return
-        frame = events_frame([event for own in events for event in own])
-        decoded = decode(frame.drop("end", "sample"), self._book)
-        placed = hours_of([bed.stay for bed in beds], owner, decoded.time, decoded.available)
-        rows = np.column_stack([frame["key"].to_numpy(), decoded.concept, decoded.value, placed])
-        counts = (decoded.cause == 0) & self._is_hourly[decoded.concept] & (rows[:, _HOUR] != OUTSIDE)
+    def _decoded(self, stays: Sequence[Stay]) -> Readings | None:
+        events = [self._store.events_of(stay) for stay in stays]
+        if not any(events):
+            return None
+        columns = dict(zip(KEYED_FIELDS, zip(*itertools.chain(*events), strict=True), strict=True))
+        found = decode_events(columns, [instants(name, columns[name]) for name in ("time", "available")], self._book)
+        owners = np.repeat([stay.key for stay in stays], [len(own) for own in events])
+        usable = found.cause == 0
+        facts = owners, np.array(columns["key"]), found.concept, found.value, found.time, found.available
+        return Readings(*(column[usable] for column in facts))
+
+    def add(self, beds: Sequence[Bed], readings: Readings) -> None:
+        """Give each bed those of its readings that count in one of its hours. Others' are passed over."""
+        position = {bed.stay.key: place for place, bed in enumerate(beds)}
+        owner = np.array([position.get(key, -1) for key in readings.stay.tolist()], dtype=int)
+        chosen = np.flatnonzero((owner >= 0) & self.is_hourly[readings.concept])
+        chosen = chosen[np.argsort(owner[chosen], kind="stable")]
+        owner, (_, key, concept, value, time, available) = owner[chosen], (column[chosen] for column in readings)
+        rows = np.column_stack([key, concept, value, hours_of([bed.stay for bed in beds], owner, time, available)])
+        counts = rows[:, _HOUR] != OUTSIDE
         rows, bounds = rows[counts], np.searchsorted(owner[counts], np.arange(len(beds) + 1)).tolist()
-        for bed, first, end in zip(beds, bounds, bounds[1:], strict=False):
+        for bed, (first, end) in zip(beds, itertools.pairwise(bounds), strict=True):
             if end > first:
                 bed.add(rows[first:end])
 
@@ -135,7 +154,9 @@ class BedMaker:
         events = timeline.Events(owner, concept, at, known, until=at, tag=concept, value=rows[:, _VALUE])
         width, schema = len(self._model.schema), self._model.schema
         values, _ = hourly_values(events, self._book.concepts, width, firsts, lasts)
-        fixed = pl.DataFrame({name: np.array([bed.fixed[name] for bed, _ in wanted], float) for name in self._fixed})
+        fixed = pl.DataFrame(
+            {name: np.array([bed.fixed.get(name) for bed, _ in wanted], float) for name in self._fixed}
+        )
         with_stay_columns(values, schema, fixed, firsts, lasts)
         start = 0
         for bed, last in wanted:

@@ -2,7 +2,8 @@
 
 import json
 import math
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.events.codebook import UNKNOWN_UNIT, UNMAPPED, Codebook
+from sepsiscast.events.codebook import UNKNOWN_UNIT, Codebook, Written
 from sepsiscast.events.decoding import (
     AMBIGUOUS,
     CAUSES,
@@ -19,14 +20,14 @@ from sepsiscast.events.decoding import (
     NOT_A_NUMBER,
     UNREADABLE_TIME,
     Decoded,
+    Kinds,
     decode,
     times_of,
 )
 from sepsiscast.events.stays import AS_WRITTEN, STAY_COLUMNS, decode_stays, stay_variables
 from sepsiscast.events.times import NEVER, DateOrderError
-from sepsiscast.schema.concepts import GCS_PARTS
+from sepsiscast.reading.numbers import MISSING
 from sepsiscast.schema.names import plain
-from sepsiscast.schema.variables import GCS
 from sepsiscast.scoring.monitor import LONGEST_IDENTIFIER
 from sepsiscast.service import clock
 from sepsiscast.service.store import Event, Stay
@@ -37,7 +38,9 @@ STAY_TIMES = ("admitted", "discharged", "hospital_admitted")
 _EVENT_TIMES = ("time", "available", "end")
 _LONGEST_TEXT = 2000
 _FIELDS = frozenset(Event._fields)
-_MIXED_CLOCKS = "Some of this stay's times have an offset, and some have none. Set time_zone in the mapping."
+_AS_SENT = Event._fields[Event._fields.index("code") :]
+_KIND = [name for name in Written._fields if name in _FIELDS]
+MIXED_CLOCKS = "Some of this stay's times have an offset, and some have none. Set time_zone in the mapping."
 
 Row = dict[str, str | None]
 
@@ -65,7 +68,8 @@ class Arrival(NamedTuple):
     event: Event | None = None  # Its stay is still to be looked up.
     zoned: bool | None = None  # None if some of its times are, and some are not.
     cause: str | None = None  # Why no risk can use it.
-    is_hourly: bool = False
+    concept: int = 0
+    value: float = math.nan  # In our unit.
 
 
 def as_cell(value: Any, name: str) -> str | None:
@@ -74,7 +78,8 @@ def as_cell(value: Any, name: str) -> str | None:
     if kind is str:
         if len(value) > _LONGEST_TEXT or not (value.isprintable() or "".join(value.split()).isprintable()):
             raise SepsiscastError(f"`{name}` must be printable text, of at most {_LONGEST_TEXT:,} characters.")
-        return value.strip() or None
+        value = value.strip()
+        return None if not value or (value.lower() in MISSING and name != "value") else value
     if kind is float and math.isfinite(value):
         text = repr(value).removesuffix(".0")
         return f"{text}e0" if text[-4:-3] == "." and "e" not in text else text  # "1.200" could mean a thousand.
@@ -92,9 +97,24 @@ def identifier(value: Any, name: str) -> str:
     return text
 
 
-def text_frame(rows: Sequence[Row], names: Iterable[str] = ()) -> pl.DataFrame:
-    names = dict.fromkeys([*names, *sorted(set().union(*rows))])
+def text_frame(rows: Sequence[Row]) -> pl.DataFrame:
+    names = sorted(set().union(*rows))
     return pl.DataFrame([pl.Series(name, [row.get(name) for row in rows], pl.String) for name in names])
+
+
+def value_columns(values: Sequence[float | str | None]) -> list[pl.Series]:
+    """Numbers stay numbers, so that no rule for written ones, such as a decimal comma, applies to them."""
+    numbers = pl.Series("value", [value if type(value) is float else None for value in values], pl.Float64)
+    return [numbers, pl.Series("text", [value if type(value) is str else None for value in values], pl.String)]
+
+
+def decode_events(columns: dict[str, Sequence[Any]], times: Sequence[pl.Series], book: Codebook) -> Decoded:
+    """The kinds are sorted out here, since Polars would spend milliseconds on them even for one event."""
+    places: dict[tuple[Any, ...], int] = {}
+    of_row = [places.setdefault(kind, len(places)) for kind in zip(*(columns[name] for name in _KIND), strict=True)]
+    written = [Written(**dict(zip(_KIND, kind, strict=True))) for kind in places]
+    kinds = Kinds(written, [book.meaning(kind) for kind in written], np.array(of_row))
+    return decode(pl.DataFrame([*times, *value_columns(columns["value"])]), book, kinds)
 
 
 def read_events(items: Any, book: Codebook, now: int, receipt: Receipt, *, is_fhir: bool = False) -> list[Arrival]:
@@ -103,7 +123,7 @@ def read_events(items: Any, book: Codebook, now: int, receipt: Receipt, *, is_fh
         raise SepsiscastError('Expected a list, such as [{"id": "1", "stay": "a", "time": ..., "code": "HR", ...}].')
     if len(items) > MOST_EVENTS:
         raise TooLargeError(f"A request may hold {MOST_EVENTS:,} events. Send smaller batches.")
-    arrivals, places, rows = [], [], []
+    arrivals, rows = [], {}
     for place, item in enumerate(items):
         name = None
         try:
@@ -112,43 +132,37 @@ def read_events(items: Any, book: Codebook, now: int, receipt: Receipt, *, is_fh
             name = identifier(item.get("id"), "id")
             if item.get("value", "") is None:
                 arrivals.append(Arrival(place, name))
-                continue
-            rows.append(_event_row(item, book))
-            places.append(place)
+            else:
+                rows[place] = _event_row(item, book)
         except SepsiscastError as error:
             receipt.refuse(place, name, error)
     if not rows:
         return arrivals
-    decoded, doubts = _decoded(text_frame(rows, ["time", "value"]), book)
-    columns = (
-        decoded.cause,
-        decoded.concept,
-        decoded.time,
-        decoded.available,
-        decoded.end,
-        decoded.zoned,
-        decoded.unzoned,
-    )
-    is_hourly = hourly_concepts(book).tolist()
-    for place, row, doubt, *facts in zip(places, rows, doubts, *(column.tolist() for column in columns), strict=True):
-        cause, concept, time, available, end, zoned, unzoned = facts
-        cause, name = CAUSES[cause], str(row["id"])
+    columns: dict[str, Any] = {name: [row.get(name) for row in rows.values()] for name in (*_KIND, "value")}
+    texts = {name: [row.get(name) for row in rows.values()] for name in _EVENT_TIMES}
+    found, doubts = _decoded(columns, texts, book)
+    facts = found.cause, found.concept, found.value, found.time, found.available, found.end, found.zoned, found.unzoned
+    for (place, row), doubt, *fact in zip(rows.items(), doubts, *(column.tolist() for column in facts), strict=True):
+        cause, concept, value, time, available, end, zoned, unzoned = fact
+        cause, name = CAUSES[cause], row["id"]
         # An Observation that is corrected to "haemolysed" must still take the place of its number.
         if fault := doubt or _fault(row, None if is_fhir and cause == NOT_A_NUMBER else cause, time, available, now):
             receipt.refuse(place, name, fault)
             continue
-        event = Event(name, None, row.get("subject"), time, available, end, *map(row.get, Event._fields[6:]))
-        clock_kind = None if zoned and unzoned else zoned
-        arrivals.append(Arrival(place, name, row.get("stay"), event, clock_kind, cause, is_hourly[concept]))
+        event = Event(name, None, row.get("subject"), time, available, end, *map(row.get, _AS_SENT))
+        zoned = None if zoned and unzoned else zoned
+        arrivals.append(Arrival(place, name, row.get("stay"), event, zoned, cause, concept, value))
     return sorted(arrivals, key=lambda arrival: arrival.place)
 
 
-def _event_row(item: dict[str, Any], book: Codebook) -> Row:
+def _event_row(item: dict[str, Any], book: Codebook) -> dict[str, Any]:
     if not item.keys() <= _FIELDS:
         item = _under_our_names(item, {name: name for name in Event._fields}, book)
-    row = {name: as_cell(value, name) for name, value in item.items()}
+    row: dict[str, Any] = {name: as_cell(value, name) for name, value in item.items()}
     if not row.get("code") or not (row.get("stay") or row.get("subject")):
         raise SepsiscastError("An event needs a `code`, and a `stay` or a `subject`.")
+    if isinstance(item.get("value"), int | float):
+        row["value"] = float(row["value"])
     return row
 
 
@@ -170,15 +184,22 @@ def _under_our_names(item: dict[str, Any], ours: dict[str, str], book: Codebook)
     return renamed
 
 
-def _decoded(frame: pl.DataFrame, book: Codebook) -> tuple[Decoded, list[str | None]]:
+def _decoded(columns: dict[str, Any], times: dict[str, list[Any]], book: Codebook) -> tuple[Decoded, list[str | None]]:
     """Also gives each row's doubt, if it has a date such as 03/04/2024."""
+    doubts: list[str | None] = [None] * len(times["time"])
+
+    def attempt() -> Decoded:
+        series = [pl.Series(name, texts, pl.String) for name, texts in times.items() if any(texts)]
+        return decode_events(columns, series, book)
+
     try:
-        return decode(frame, book), [None] * len(frame)
+        return attempt(), doubts
     except DateOrderError as error:
-        times = pl.col(*(name for name in _EVENT_TIMES if name in frame.columns))
-        doubtful = pl.any_horizontal(times.str.contains(r"^\d\d?[-/.]\d").fill_null(False))
-        doubts = [str(error) if is_so else None for is_so in frame.select(doubtful).to_series()]
-        return decode(frame.with_columns(pl.when(~doubtful).then(times).name.keep()), book), doubts
+        for texts in times.values():
+            for row, text in enumerate(texts):
+                if re.match(r"\d\d?[-/.]\d", text or ""):
+                    texts[row], doubts[row] = None, str(error)
+        return attempt(), doubts
 
 
 def _fault(row: Row, cause: str | None, time: int, available: int, now: int) -> str | None:
@@ -196,17 +217,6 @@ def _fault(row: Row, cause: str | None, time: int, available: int, now: int) -> 
 
 def _in_the_future(name: str, now: int) -> str:
     return f"`{name}` is in the future: it is now {clock.as_text(now - now % clock.SECOND)}. Check the time zone."
-
-
-def clock_fault(arrival: Arrival, stay: Stay) -> str | None:
-    """A time with no offset cannot be placed beside one that has it."""
-    return _MIXED_CLOCKS if arrival.zoned != bool(stay.zoned) and arrival.cause != UNMAPPED else None
-
-
-def hourly_concepts(book: Codebook) -> np.ndarray:
-    """Shape (concepts,): whether the model's hours are made from it."""
-    from_parts = [part.name for part in GCS_PARTS if GCS.name in book.schema]
-    return np.isin(book.concepts.names, (*book.schema.names, *from_parts))
 
 
 def stay_row(stay: Stay) -> Row:
@@ -241,7 +251,7 @@ def read_stay(name: str, given: Any, earlier: Stay | None, book: Codebook, now: 
     for time in (times[key] for key in STAY_TIMES if key in sent):
         kinds |= {zoned for zoned, is_so in ((True, time.are_zoned()), (False, time.are_unzoned())) if is_so[0]}
     if len(kinds) > 1:
-        raise SepsiscastError(_MIXED_CLOCKS)
+        raise SepsiscastError(MIXED_CLOCKS)
     moments = decoded["discharged"], int(times["hospital_admitted"].micros[0])
     discharged, hospital = (None if moment == NEVER else moment for moment in moments)
     rest = {key: text for key, text in sorted(row.items()) if text and key not in ("stay", "subject", *STAY_TIMES)}

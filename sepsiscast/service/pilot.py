@@ -16,10 +16,10 @@ from sepsiscast.schema.layout import EventsTable, StaysTable
 from sepsiscast.schema.mapping import Mapping
 from sepsiscast.schema.variables import NO_NEEDS, Needs
 from sepsiscast.service import clock, database
-from sepsiscast.service.beds import events_frame
-from sepsiscast.service.incoming import stay_row, text_frame
+from sepsiscast.service.beds import instants
+from sepsiscast.service.incoming import stay_row, text_frame, value_columns
 from sepsiscast.service.onsets import with_onsets
-from sepsiscast.service.store import Issued, Stay, Store
+from sepsiscast.service.store import KEYED_FIELDS, Issued, KeyedEvent, Stay, Store
 from sepsiscast.workers import Workers
 from sepsiscast.writing.tables import table_writer
 
@@ -74,12 +74,19 @@ def _log(store: Store) -> pl.DataFrame:
 
 def _write_events(store: Store, stays: list[Stay], path: Path) -> None:
     """On disk, since a year of a hospital's events may not fit in memory."""
-    name = pl.col("stay").replace_strict({stay.key: stay.stay for stay in stays}, default=None, return_dtype=pl.String)
-    cursor = store.all_events()
+    names, cursor = {stay.key: stay.stay for stay in stays}, store.all_events()
     with table_writer(path) as append:
-        append(events_frame([]).drop("key", "id").with_columns(name))
+        append(_plain_events([], names))
         while rows := cursor.fetchmany(_ROWS_AT_ONCE):
-            append(events_frame(rows).drop("key", "id").with_columns(name))
+            append(_plain_events(rows, names))
+
+
+def _plain_events(rows: list[KeyedEvent], names: dict[int, str]) -> pl.DataFrame:
+    columns = {name: [row[at] for row in rows] for at, name in enumerate(KEYED_FIELDS) if name not in ("key", "id")}
+    columns["stay"] = [names.get(key) for key in columns["stay"]]
+    times = [instants(name, columns.pop(name)) for name in ("time", "available", "end")]
+    values = value_columns(columns.pop("value"))
+    return pl.DataFrame([*times, *values, *(pl.Series(name, texts, pl.String) for name, texts in columns.items())])
 
 
 def _on_rows(log: pl.DataFrame, stays: list[Stay], cohort: Cohort) -> pl.DataFrame:

@@ -41,7 +41,7 @@ class Event(NamedTuple):
     available: int
     end: int
     code: str
-    value: str | None
+    value: float | str | None
     unit: str | None
     route: str | None
     sample: str | None
@@ -68,7 +68,8 @@ _STAYS = f"""SELECT {", ".join(Stay._fields[:-1])},
     (SELECT min(admitted) FROM stays AS later
      WHERE later.subject = stays.subject AND later.admitted > stays.admitted AND NOT later.withdrawn)
     FROM stays"""
-_EVENT_COLUMNS = "key, " + ", ".join(f'"{name}"' for name in Event._fields)
+KEYED_FIELDS = ("key", *Event._fields)
+_EVENT_COLUMNS = ", ".join(f'"{name}"' for name in KEYED_FIELDS)
 _EVENTS = f"SELECT {_EVENT_COLUMNS} FROM events"
 _AMONG = "IN (SELECT value FROM json_each(?))"
 KeyedEvent = tuple[Any, ...]  # An event's key, and then its fields.
@@ -88,6 +89,12 @@ class Store:
         """Those whose key, stay or subject is one of these."""
         return [Stay(*row) for row in self._execute(f"{_STAYS} WHERE {column} {_AMONG}", (json.dumps(list(among)),))]
 
+    def stays_of(self, subjects: Iterable[str | None]) -> defaultdict[str | None, list[Stay]]:
+        theirs: defaultdict[str | None, list[Stay]] = defaultdict(list)
+        for stay in self.stays("subject", set(subjects)):
+            theirs[stay.subject].append(stay)
+        return theirs
+
     def all_stays(self) -> list[Stay]:
         return [Stay(*row) for row in self._execute(f"{_STAYS} WHERE NOT withdrawn ORDER BY key")]
 
@@ -105,10 +112,11 @@ class Store:
         progress = stay.closed, stay.risk, stay.live, stay.key
         self._execute("UPDATE stays SET closed = ?, risk = ?, live = ? WHERE key = ?", progress)
 
-    def events_with(self, ids: Iterable[str]) -> dict[str, list[KeyedEvent]]:
+    def events_with(self, ids: Iterable[str]) -> dict[str, list[tuple[int, Event]]]:
+        """Each id's events, with their keys."""
         found = defaultdict(list)
-        for row in self._execute(f"{_EVENTS} WHERE id {_AMONG}", (json.dumps(list(ids)),)):
-            found[row[1]].append(row)
+        for key, *row in self._execute(f"{_EVENTS} WHERE id {_AMONG}", (json.dumps(list(ids)),)):
+            found[row[0]].append((key, Event(*row)))
         return found
 
     def events_of(self, stay: Stay) -> list[KeyedEvent]:
@@ -123,14 +131,15 @@ class Store:
     def all_events(self) -> sqlite3.Cursor:
         return self._execute(_EVENTS)
 
-    def replace_events(self, old_keys: Iterable[int], events: Sequence[Event]) -> list[KeyedEvent]:
+    def replace_events(self, old_keys: Iterable[int], events: Sequence[Event]) -> range:
+        """Gives the new events' keys."""
         (last,) = self._execute("SELECT coalesce(max(key), 0) FROM events").fetchone()
         keyed = [(key, *event) for key, event in enumerate(events, last + 1)]
         self._connection.executemany("DELETE FROM events WHERE key = ?", ((key,) for key in old_keys))
         self._connection.executemany(
             f"INSERT INTO events ({_EVENT_COLUMNS}) VALUES (?, {_marks(Event._fields)})", keyed
         )
-        return keyed
+        return range(last + 1, last + 1 + len(events))
 
     def release_events(self, stay: Stay) -> None:
         """Leave a stay's events to whichever of its subject's stays they fall in."""

@@ -27,7 +27,7 @@ CREATE TABLE events (
     available INTEGER NOT NULL,
     "end" INTEGER NOT NULL,
     code TEXT NOT NULL,
-    value TEXT,
+    value,                           -- A number or text.
     unit TEXT,
     route TEXT,
     sample TEXT,

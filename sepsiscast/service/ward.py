@@ -10,18 +10,18 @@ import numpy as np
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.events.codebook import Codebook
-from sepsiscast.events.hours import OUTSIDE
 from sepsiscast.explaining.reasons import reasons_for
 from sepsiscast.model.model import Model
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.schema.mapping import Mapping
 from sepsiscast.scoring.history import History
 from sepsiscast.service import clock
-from sepsiscast.service.beds import Bed, BedMaker, hours_of
+from sepsiscast.service.beds import Bed, BedMaker
 from sepsiscast.service.closing import Issuer, hours_due
 from sepsiscast.service.encounters import read_fhir
-from sepsiscast.service.incoming import Arrival, Receipt, clock_fault, identifier, read_events, read_stay
-from sepsiscast.service.store import STAY_ROW, Event, KeyedEvent, Stay, Store
+from sepsiscast.service.incoming import Receipt, identifier, read_events, read_stay
+from sepsiscast.service.placing import Placed, place, readings_of, unknown
+from sepsiscast.service.store import STAY_ROW, Stay, Store
 
 _BEDS_AT_ONCE = 20  # Bounds the memory of loading, and how long a request waits behind a tick.
 
@@ -70,9 +70,8 @@ class Ward:
 
     def add_events(self, items: Any) -> Receipt:
         receipt = Receipt()
-        arrivals = read_events(items, self._book, self.now(), receipt)
         with self._changing():
-            self._add(arrivals, receipt, is_fhir=False)
+            self._add(items, receipt, is_fhir=False)
         return receipt
 
     def add_fhir(self, resource: Any) -> Receipt:
@@ -83,8 +82,7 @@ class Ward:
             for stay, earlier in news.stays:
                 is_leaving = stay.discharged is not None and earlier is not None and earlier.discharged is None
                 self._put(stay._replace(discharged=None) if is_leaving and news.events else stay, earlier)
-            arrivals = read_events(news.events, self._book, self.now(), receipt, is_fhir=True)
-            self._add(arrivals, receipt, is_fhir=True)
+            self._add(news.events, receipt, is_fhir=True)
             for stay, _ in news.stays:
                 if stay.key:
                     self._put(stay, self.store.stay(stay.stay))
@@ -157,7 +155,7 @@ class Ward:
 
     def _bed(self, name: str) -> Bed:
         if not (stay := self.store.stay(identifier(name, "stay"))):
-            raise UnknownStayError(_unknown("stay", name))
+            raise UnknownStayError(unknown("stay", name))
         return (self._loaded([stay.key]) or self._maker.load([stay], self.now()))[0]
 
     def _put(self, stay: Stay, earlier: Stay | None) -> None:
@@ -180,69 +178,34 @@ class Ward:
             if not stay.withdrawn:
                 self._issuer.issue([bed], self.now())
 
-    def _add(self, arrivals: Sequence[Arrival], receipt: Receipt, *, is_fhir: bool) -> None:
-        wanted: dict[str, list[Event]] = {}
-        for arrival, event in self._accepted(arrivals, receipt, is_fhir=is_fhir):
-            parts = wanted.get(arrival.id, []) if is_fhir and event else []
-            wanted[arrival.id] = [*parts, event] if event else []
+    def _add(self, items: Any, receipt: Receipt, *, is_fhir: bool) -> None:
+        arrivals = read_events(items, self._book, self.now(), receipt, is_fhir=is_fhir)
+        wanted: dict[str, list[Placed]] = {}
+        for placed in place(arrivals, self.store, self._maker.is_hourly, receipt, is_fhir=is_fhir):
+            parts = wanted.get(placed.arrival.id, []) if is_fhir else []
+            wanted[placed.arrival.id] = [*parts, placed] if placed.event else []
         stored = self.store.events_with(wanted)
-        changed = [name for name, events in wanted.items() if events != [row[1:] for row in stored.get(name, ())]]
-        old = [row for name in changed for row in stored.get(name, ())]
-        new = [event for name in changed for event in wanted[name]]
+        changed = [
+            name
+            for name, parts in wanted.items()
+            if [placed.event for placed in parts] != [event for _, event in stored.get(name, ())]
+        ]
+        old = [pair for name in changed for pair in stored.get(name, ())]
+        new = [placed for name in changed for placed in wanted[name]]
 
-        owners = {(row[2], row[3]) for row in old} | {(event.stay, event.subject) for event in new}
-        theirs = defaultdict(list)
-        for stay in self.store.stays("subject", {subject for key, subject in owners if key is None}):
-            theirs[stay.subject].append(stay.key)
-        keys_of = {(key, subject): theirs[subject] if key is None else [key] for key, subject in owners}
-        beds = self._to_change(sorted({key for keys in keys_of.values() for key in keys}))
-
-        def by_bed(rows: Sequence[KeyedEvent]) -> list[list[KeyedEvent]]:
-            own = defaultdict(list)
-            for row in rows:
-                for key in keys_of[row[2], row[3]]:
-                    own[key].append(row)
-            return [own[bed.stay.key] for bed in beds]
-
-        added, now = self.store.replace_events((row[0] for row in old), new), self.now()
-        for bed, rows in zip(beds, by_bed(old), strict=True):
+        leaving, theirs = defaultdict(list), self.store.stays_of(event.subject for _, event in old)
+        for key, event in old:
+            for stay in [event.stay] if event.stay else [stay.key for stay in theirs[event.subject]]:
+                leaving[stay].append(key)
+        beds = self._to_change(sorted({*leaving, *(stay.key for placed in new for stay in placed.stays)}))
+        keys = self.store.replace_events((key for key, _ in old), [placed.event for placed in new if placed.event])
+        now = self.now()
+        for bed in beds:
             bed.heard = now
-            if rows:
-                bed.remove([row[0] for row in rows])
-        self._maker.add(beds, by_bed(added))
+            if bed.stay.key in leaving:
+                bed.remove(leaving[bed.stay.key])
+        self._maker.add(beds, readings_of(new, keys))
         self._issuer.issue(beds, now)
-
-    def _accepted(
-        self, arrivals: Sequence[Arrival], receipt: Receipt, *, is_fhir: bool
-    ) -> list[tuple[Arrival, Event | None]]:
-        """Those whose stay or subject is known. An Observation often names the hospital's Encounter, not the ICU's."""
-        named = {stay.stay: stay for stay in self.store.stays("stay", {a.stay for a in arrivals if a.stay})}
-        named = {name: stay for name, stay in named.items() if not stay.withdrawn}
-        theirs = defaultdict(list)
-        subjects = {a.event.subject for a in arrivals if a.event and a.event.subject and a.stay not in named}
-        for stay in self.store.stays("subject", subjects):
-            theirs[stay.subject].append(stay)
-        accepted: list[tuple[Arrival, Event | None]] = []
-        pairs: list[tuple[int, Stay, int, int]] = []
-        for arrival in arrivals:
-            if event := arrival.event:
-                own = named.get(arrival.stay or "")
-                stays = [own] if own else theirs[event.subject] if is_fhir or not arrival.stay else []
-                if fault := clock_fault(arrival, stays[-1]) if stays else _nobodys(arrival, event):
-                    receipt.refuse(arrival.place, arrival.id, fault)
-                    continue
-                if own:
-                    event = Event(event.id, own.key, None, *event[3:])
-                if arrival.is_hourly and not arrival.cause:
-                    pairs += [(arrival.place, stay, event.time, event.available) for stay in stays]
-            accepted.append((arrival, event))
-        outside = _outside_every_stay(pairs)
-        for arrival, _ in accepted:
-            if cause := arrival.cause or (arrival.place in outside) * "outside the stay":
-                receipt.unused.append({"index": arrival.place, "id": arrival.id, "cause": cause})
-        receipt.accepted += len(accepted)
-        receipt.refused.sort(key=lambda note: note["index"] or 0)
-        return accepted
 
     def _state(self, bed: Bed) -> dict[str, Any]:
         stay, age = bed.stay, None if bed.measured is None else max(self.now() - bed.measured, 0)
@@ -271,23 +234,3 @@ class Ward:
             "probability": float(risks[0]) if bed.latest else None,
             "alarm": None if state["stale"] and not alarm else alarm,
         }
-
-
-def _unknown(what: str, name: str | None) -> str:
-    return f"Unknown {what} {name!r}. Admit the stay first, with PUT /stays/{{id}} or a FHIR Encounter."
-
-
-def _nobodys(arrival: Arrival, event: Event) -> str:
-    return _unknown("stay", arrival.stay) if arrival.stay else _unknown("subject", event.subject)
-
-
-def _outside_every_stay(pairs: Sequence[tuple[int, Stay, int, int]]) -> set[int]:
-    """Each pair is an event's place, a stay that it may be of, and the event's `time` and `available`."""
-    if not pairs:
-        return set()
-    places, stays, times, availables = zip(*pairs, strict=True)
-    distinct = {stay.key: stay for stay in stays}
-    positions = {key: position for position, key in enumerate(distinct)}
-    owner = np.array([positions[stay.key] for stay in stays])
-    hours = hours_of(list(distinct.values()), owner, np.array(times), np.array(availables))[:, -1]
-    return set(places) - set(np.array(places)[hours != OUTSIDE].tolist())
