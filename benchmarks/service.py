@@ -109,7 +109,7 @@ def copy_stay(connection, count, hours_of, prefix, discharged):
         INSERT INTO events (id, stay, time, available, "end", code, value, unit)
             SELECT printf('%08x%024x', copy.key, original.key), copy.key, time, available, "end", code, value, unit
             FROM events AS original CROSS {copies};
-        INSERT INTO risks SELECT copy.key, time, issued, counts_at, revised, probability, alarm, 0, model
+        INSERT INTO risks SELECT copy.key, time, issued, revised, probability, alarm, 0, model
             FROM risks AS original CROSS {copies};""")
 
 

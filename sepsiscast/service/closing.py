@@ -41,9 +41,6 @@ class Issuer:
             self._issue(bed, last, model, now)
         for bed, _ in lasts:
             bed.changed_from = LAST_HOUR + 1
-            if not bed.stay.live and bed.measured is not None and now - bed.measured < _LIVE_WITHIN:
-                bed.stay = bed.stay._replace(live=True)
-                self._store.note_progress(bed.stay)
 
     def _issue(self, bed: Bed, last: int, model: int, now: int) -> None:
         stay, history, revised = bed.stay, bed.history, last <= bed.closed
@@ -55,9 +52,8 @@ class Issuer:
             bed.alerted_elsewhere = False
         for hour in [last] if revised else range(bed.closed + 1, last + 1):
             time, risk = bed.end_of(hour), float(risks[hour - 1])
-            counts_at = max(time, now - clock.SKEW) if stay.live else time + revised * clock.HOUR
             alarm, alert = bool(self._model.policy.alarms(risks[hour - 1])), history.decide(hour - 1)
-            issued = Issued(stay.key, time, now, counts_at, revised, risk, alarm, alert, model)
+            issued = Issued(stay.key, time, now, revised, risk, alarm, alert, model)
             self._store.log_risk(issued)
             if alert:
                 self._store.log_alert(issued, stay.stay, hour, reasons_for(self._model, history.rows[:hour]))

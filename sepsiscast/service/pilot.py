@@ -66,10 +66,14 @@ def load_pilot(path: Any, mapping: Mapping, workers: Workers, labels: Any = None
 
 
 def _log(store: Store) -> pl.DataFrame:
+    """With `counts_at`: when each entry was issued or, in a replay, when it would have been."""
     cursor, parts = store.all_risks(), [pl.DataFrame(schema=_LOG_TYPES)]
     while rows := cursor.fetchmany(_ROWS_AT_ONCE):
         parts.append(pl.DataFrame(rows, _LOG_TYPES, orient="row"))
-    return pl.concat(parts)
+    replayed = pl.col("time") < pl.lit(store.beginning(), pl.Int64)
+    live = pl.max_horizontal("time", pl.col("issued") - clock.SKEW)
+    counts_at = pl.when(replayed).then(pl.col("time") + pl.col("revised") * clock.HOUR).otherwise(live)
+    return pl.concat(parts).with_columns(replayed=replayed, counts_at=counts_at)
 
 
 def _write_events(store: Store, stays: list[Stay], path: Path) -> None:
@@ -115,9 +119,9 @@ def _caveats(cohort: Cohort, stays: list[Stay], log: pl.DataFrame) -> list[str]:
     if still_in := len({stay.stay for stay in stays if stay.discharged is None}.intersection(cohort.ids)):
         notes.append(f"{still_in:,} of the {len(cohort):,} stays have not ended, so their outcome may yet change.")
     closed = log.filter(pl.col("revised") == 0)
-    if afterwards := int((closed["issued"] - closed["counts_at"] > clock.HOUR).sum()):
+    if replayed := int(closed["replayed"].sum()):
         notes.append(
-            f"{afterwards:,} of the {len(closed):,} scored hours came from a replay, or from history sent at a "
-            "stay's start. They count at their own time, though nobody could have seen them then."
+            f"{replayed:,} of the {len(closed):,} scored hours ended before the service began, and were replayed. "
+            "They count at their own time, though nobody could have seen them then."
         )
     return notes

@@ -1,5 +1,6 @@
 """Listening: the socket, TLS and Uvicorn."""
 
+import gc
 import ipaddress
 import logging
 import socket
@@ -20,6 +21,7 @@ log = logging.getLogger(__name__)
 
 _KEEP_ALIVE_SECONDS = 75
 _SHUTDOWN_SECONDS = 10
+_OBJECTS_BETWEEN_COLLECTIONS = 20_000
 
 
 def serve(
@@ -53,6 +55,8 @@ def serve(
             timeout_keep_alive=_KEEP_ALIVE_SECONDS,
             timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
         )
+        gc.freeze()  # Or each batch of events would set the collector searching through every library.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         address, port = listener.getsockname()[:2]
         if not certificate and not ipaddress.ip_address(address).is_loopback:
             log.warning("Other machines can reach this address, and without TLS they can read what is sent to it.")

@@ -29,7 +29,6 @@ class Stay(NamedTuple):
     key: int = 0
     closed: int | None = None
     risk: float | None = None
-    live: bool = False
     readmitted: int | None = None  # When its subject's next stay began.
 
 
@@ -55,7 +54,6 @@ class Issued(NamedTuple):
     stay: int
     time: int
     issued: int
-    counts_at: int
     revised: bool
     probability: float
     alarm: bool
@@ -101,7 +99,11 @@ class Store:
     def current_keys(self) -> list[int]:
         return [key for (key,) in self._execute("SELECT key FROM stays WHERE discharged IS NULL")]
 
-    def put_stay(self, stay: Stay) -> None:
+    def beginning(self) -> int:
+        return self._execute("SELECT min(time) FROM beginning").fetchone()[0]
+
+    def put_stay(self, stay: Stay, now: int) -> None:
+        self._execute("INSERT INTO beginning SELECT ? WHERE NOT EXISTS (SELECT 1 FROM beginning)", (now,))
         row = stay[: len(STAY_ROW)]
         if stay.key:
             self._execute(f"UPDATE stays SET ({', '.join(STAY_ROW)}) = ({_marks(row)}) WHERE key = ?", (*row, stay.key))
@@ -109,8 +111,7 @@ class Store:
             self._execute(f"INSERT INTO stays ({', '.join(STAY_ROW)}) VALUES ({_marks(row)})", row)
 
     def note_progress(self, stay: Stay) -> None:
-        progress = stay.closed, stay.risk, stay.live, stay.key
-        self._execute("UPDATE stays SET closed = ?, risk = ?, live = ? WHERE key = ?", progress)
+        self._execute("UPDATE stays SET closed = ?, risk = ? WHERE key = ?", (stay.closed, stay.risk, stay.key))
 
     def events_with(self, ids: Iterable[str]) -> dict[str, list[tuple[int, Event]]]:
         """Each id's events, with their keys."""

@@ -1,5 +1,8 @@
 -- Format 1. Times are microseconds since 1970, UTC. AUTOINCREMENT keeps a purged number from coming back.
 
+-- One row: when the first stay was sent. Hours that ended earlier can only have been replayed.
+CREATE TABLE beginning (time INTEGER NOT NULL);
+
 CREATE TABLE stays (
     key INTEGER PRIMARY KEY AUTOINCREMENT,
     stay TEXT NOT NULL UNIQUE,
@@ -11,8 +14,7 @@ CREATE TABLE stays (
     fields TEXT NOT NULL,            -- The rest of its row, as JSON.
     withdrawn INTEGER NOT NULL,      -- Whether its Encounter turned out to be no stay.
     closed INTEGER,                  -- The end of the latest closed hour.
-    risk REAL,                       -- The risk last issued for that hour.
-    live INTEGER NOT NULL DEFAULT 0  -- Whether its events have come as they happened, and not only in a replay.
+    risk REAL                        -- The risk last issued for that hour.
 );
 CREATE INDEX stays_by_subject ON stays (subject, admitted) WHERE subject IS NOT NULL;
 CREATE INDEX stays_by_discharge ON stays (discharged);
@@ -61,7 +63,6 @@ CREATE TABLE risks (
     stay INTEGER NOT NULL REFERENCES stays,
     time INTEGER NOT NULL,           -- The end of the hour that was scored.
     issued INTEGER NOT NULL,
-    counts_at INTEGER NOT NULL,      -- The time that a report gives it: later than `time`, if it came late.
     revised INTEGER NOT NULL,        -- Whether a late value changed an hour that had closed.
     probability REAL NOT NULL,
     alarm INTEGER NOT NULL,

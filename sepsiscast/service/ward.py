@@ -161,7 +161,7 @@ class Ward:
     def _put(self, stay: Stay, earlier: Stay | None) -> None:
         if earlier and stay[: len(STAY_ROW)] == earlier[: len(STAY_ROW)]:
             return
-        self.store.put_stay(stay)
+        self.store.put_stay(stay, self.now())
         [stay] = self.store.stays("stay", [stay.stay])
         theirs = self.store.stays("subject", filter(None, (stay.subject, earlier and earlier.subject)))
         for key in {stay.key, *(other.key for other in theirs)}:  # An open stay ends where its subject's next begins.

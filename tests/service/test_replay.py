@@ -79,6 +79,17 @@ def test_a_pilot_holds_what_was_known_at_the_time(bench, keen):
     assert not pilot.cohort.labelled and "have not ended" in pilot.cohort.findings.problems[-1]
 
 
+def test_a_backlog_counts_when_it_came_unless_it_is_older_than_the_service(bench):
+    bench.hours = 3
+    bench.ward.put_stay("old", {"admitted": at(-9)})
+    old = [row | {"id": f"old {row['id']}", "stay": "old"} for row in vitals(-8, ILL) + vitals(-6, ILL)]
+    bench.ward.add_events(vitals(1, ILL) + vitals(3, ILL) + old)
+    bench.move_to(3.01)
+    pilot = pilot_of(bench)
+    assert pilot.alerts.tolist() == [False, False, True, True, False, False]
+    assert "3 of the 6 scored hours" in pilot.cohort.findings.problems[-1]
+
+
 def test_a_pilots_labels_can_come_from_a_file(bench, tmp_path):
     for name in "bc":
         bench.ward.put_stay(name, {"admitted": at(0)})
