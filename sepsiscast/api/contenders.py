@@ -16,12 +16,13 @@ from sepsiscast.loading.cohorts import load_cohort
 from sepsiscast.loading.predictions import predictions_for
 from sepsiscast.model.catalog import load_and_name
 from sepsiscast.model.model import Model
-from sepsiscast.records.cohort import stay_digests
+from sepsiscast.records.cohort import Cohort, stay_digests
 from sepsiscast.schema.mapping import Mapping
-from sepsiscast.schema.variables import CHALLENGE, Needs
+from sepsiscast.schema.variables import ALARM, CHALLENGE, Needs
 from sepsiscast.service.database import is_database
 from sepsiscast.utility import Utility
 from sepsiscast.workers import Workers
+from sepsiscast.writing.tables import prediction_frame
 
 log = logging.getLogger(__name__)
 
@@ -68,13 +69,26 @@ def gather(
         name = _unused(name or "predictions", contenders)
         if isinstance(source, str | os.PathLike):
             log.info(f"Reading {name!r} from {source}")
-        answers = _on(rows, predictions_for(whole, source, workers, mapping))
+        try:
+            answers = _on(rows, predictions_for(whole, _as_table(source, whole), workers, mapping))
+        except SepsiscastError as error:
+            raise error.at(name) from error
         contenders.append(terms.of_predictions(name, answers, cohort, contenders[0] if contenders else None))
     return contenders
 
 
 def _on(rows: np.ndarray, answers: collections.abc.Iterable[Any]) -> list[np.ndarray | None]:
     return [None if each is None else each[rows] for each in answers]
+
+
+def _as_table(source: Any, cohort: Cohort) -> Any:
+    """A bare array holds a probability for each row of the data, in the order given."""
+    if len(getattr(source, "shape", ())) != 1:
+        return source
+    if len(source) != len(cohort.values):
+        raise SepsiscastError(f"there are {len(source):,} probabilities for {len(cohort.values):,} rows of data.")
+    risks = np.asarray(source)[np.argsort(cohort.input_order)]
+    return prediction_frame(cohort.ids[cohort.stay_of_row], cohort.hours, risks, np.zeros(len(risks))).drop(ALARM)
 
 
 def _is_pilot(sources: list[Any], labels: Any) -> bool:
@@ -106,6 +120,8 @@ def _unused(name: str, earlier: list[Contender]) -> str:
 def _load(choice: Any) -> Model:
     if isinstance(choice, Model):
         return choice
+    if not isinstance(choice, str | os.PathLike | None):
+        raise SepsiscastError(f"A {type(choice).__name__} is not a model. Give scores as ", Setting("predictions"), ".")
     model, announcement = load_and_name(choice)
     log.info(announcement)
     return model

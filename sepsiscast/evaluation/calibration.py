@@ -39,7 +39,8 @@ def slope_and_intercept(scored: Scored) -> tuple[Estimate, Estimate]:
     risks = np.clip(scored.risks, _SUREST, 1 - _SUREST)
     log_odds, ones = np.log(risks / (1 - risks)), np.ones(len(risks))
     intercept = estimate(_resampled_fit(scored, [ones], log_odds)[:, 0])
-    if not np.ptp(log_odds):
+    positive, negative = log_odds[scored.cohort.labels], log_odds[~scored.cohort.labels]
+    if positive.min() >= negative.max() or negative.min() >= positive.max():  # No finite slope fits best.
         return Estimate(np.nan, np.nan, np.nan), intercept
     return estimate(1 + _resampled_fit(scored, [log_odds - log_odds.mean(), ones], log_odds)[:, 0]), intercept
 

@@ -2,7 +2,6 @@
 
 import collections
 import functools
-from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -26,14 +25,14 @@ class Driver(NamedTuple):
     text: str
 
 
-def drivers_of(model: Model, rows: np.ndarray, filled: Collection[str] = ()) -> tuple[float, list[Driver]]:
+def drivers_of(model: Model, rows: np.ndarray, is_filled: bool = False) -> tuple[float, list[Driver]]:
     """The baseline and the drivers, largest first, that add up to the log odds of the last of a stay's rows.
 
-    `rows` has the columns of the model's schema. `filled` names the variables whose gaps an export filled.
+    `rows` has the columns of the model's schema. Where an export fills gaps, no value is sure to be real.
     """
     hours, calibration = rows[:, model.schema.index("ICULOS")], model.calibration
     charts = {
-        variable.name: Chart(variable, column[known], hours[-1] - hours[known], variable.name in filled)
+        variable.name: Chart(variable, column[known], hours[-1] - hours[known], is_filled)
         for variable, column, known in zip(model.schema.variables, rows.T, ~np.isnan(rows.T), strict=True)
     }
     by_feature, expected = _contributions(model, rows)

@@ -74,7 +74,7 @@ def explain_stay(model: Model, stay: Cohort, hour: int | None) -> Explanation:
         row, why = np.searchsorted(stay.hours, hour), "as asked"
     else:
         raise SepsiscastError(f"There is no row for hour {hour}. ICULOS runs from {stay.hours[0]} to {stay.hours[-1]}.")
-    baseline, drivers = drivers_of(model, stay.values_for(model.schema)[: row + 1], stay.findings.filled)
+    baseline, drivers = drivers_of(model, stay.values_for(model.schema)[: row + 1], bool(stay.findings.filled))
     return Explanation(
         patient=stay.ids[0],
         hour=int(stay.hours[row]),

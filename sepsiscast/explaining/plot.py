@@ -58,7 +58,7 @@ def _draw_risk(axes: Axes, hours: np.ndarray, risks: np.ndarray, policy: AlertPo
 
 def _draw_variable(axes: Axes, stay: Cohort, name: str) -> None:
     variable, values = stay.schema[name], stay.column(name)
-    is_filled, charted = name in stay.findings.filled, ~np.isnan(values)
+    is_filled, charted = bool(stay.findings.filled), ~np.isnan(values)
     label = textwrap.fill(title_of(variable), 16) + f"\n({variable.unit})" * bool(variable.unit)
     dress(axes, "", literal(label))
     style, kind = (":", "With gaps filled") if is_filled else ("o-", "Charted")

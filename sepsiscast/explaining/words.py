@@ -10,6 +10,12 @@ from sepsiscast.schema.variables import Variable
 _DAY = 24
 _TREND_HOURS = 6
 _STEADY_SHARE_OF_RANGE, _STEADY_SHARE_OF_VALUE = 0.15, 0.05
+_MAY_BE_FILLED = " (may be filled in, not measured)"
+_UNKNOWN = {
+    "Unit1": "Not known whether in a medical ICU",
+    "Unit2": "Not known whether in a surgical ICU",
+    "HospAdmTime": "Time in hospital before the ICU not given",
+}
 _FLAGS = {
     "Gender": ("Female", "Male"),
     "Unit1": ("Not in a medical ICU", "In a medical ICU"),
@@ -23,7 +29,7 @@ class Chart(NamedTuple):
     variable: Variable
     values: np.ndarray
     ages: np.ndarray
-    is_filled: bool = False  # Whether the export fills this variable's gaps, so that a value may not be real.
+    is_filled: bool = False  # Whether the export fills gaps, so that a value may not be real.
 
     def changes(self) -> "Chart":
         """Without the values that repeat the one before."""
@@ -47,14 +53,14 @@ def value_words(chart: Chart) -> str:
     if chart.ages[-1]:
         parts.append(f"charted {_ago(chart.ages[-1])}")
     parts += _trend(chart)
-    return ", ".join(parts) + "; gaps were filled, so this may not be a measurement" * chart.is_filled
+    return ", ".join(parts) + _MAY_BE_FILLED * chart.is_filled
 
 
 def _trend(chart: Chart) -> list[str]:
     variable, values, ages, _ = chart
     if len(values) == 1:
         return ["no earlier value"]
-    before = max(np.count_nonzero(ages >= ages[-1] + _TREND_HOURS) - 1, 0)
+    before = max(int((ages >= ages[-1] + _TREND_HOURS).sum()) - 1, 0)
     change, unchanged_since = values[-1] - values[before], chart.changes().ages[-1]
     width = variable.normal[1] - variable.normal[0] if variable.normal else 0
     if unchanged_since >= ages[before]:  # A value that was carried forward looks like this, so no more is claimed.
@@ -72,19 +78,20 @@ def _trend(chart: Chart) -> list[str]:
 
 def measuring_words(title: str, charts: Sequence[Chart], counts_repeats: bool) -> str:
     """How often these variables were charted, whatever they showed."""
-    counts_repeats = counts_repeats and not any(chart.is_filled for chart in charts)
+    is_filled = any(chart.is_filled for chart in charts)
+    counts_repeats = counts_repeats and not is_filled
     ages = np.concatenate([(chart if counts_repeats else chart.changes()).ages for chart in charts])
     if not len(ages):
         return f"{title} not measured so far"
     count = np.count_nonzero(ages < _DAY)
     values = f"{count or 'no'} {'' if counts_repeats else 'new '}value{'' if count == 1 else 's'}"
-    return f"{title}: {values} in the last day, the latest {_ago(ages.min())}"
+    return f"{title}: {values} in the last day, the latest {_ago(ages.min())}" + _MAY_BE_FILLED * is_filled
 
 
 def background_words(chart: Chart) -> str:
     variable = chart.variable
     if not len(chart.values):
-        return f"{title_of(variable)} not given"
+        return _UNKNOWN.get(variable.name, f"{title_of(variable)} not given")
     value = chart.values[-1]
     if variable.kind == "clock":
         return f"Hour {value:.0f} in the ICU"

@@ -56,7 +56,7 @@ def by_onset(numbers: Numbers) -> Figure:
     for shift, (estimates, look) in zip(np.linspace(-0.25, 0.25, len(series) + 2)[1:-1], series, strict=True):
         value, low, high = (np.array([each[key] for each in estimates]) for key in ("value", "low", "high"))
         axes.vlines(places + shift, low, high, color=look["color"], linewidth=1)
-        axes.plot(places + shift, value, linestyle="none", **look | {"markersize": 6})
+        axes.plot(places + shift, value, look["marker"], color=look["color"], label=look["label"])
     axes.set_xticks(places, [f"{band['hours']}\n({band['septic']:,})" for band in numbers["by_onset"]], fontsize=8.5)
     axes.set(xlim=(-0.5, len(places) - 0.5), ylim=(-0.02, 1.02))
     _in_per_cent(axes.yaxis)

@@ -48,10 +48,10 @@ def _missed(contender: Contender, window: float) -> Iterator[tuple[int, str, str
         why = (
             "alerted too early" if counts.earlier[stay] else "alerted too late" if counts.alerted[stay] else "no alert"
         )
-        yield row, "missed", why
+        yield int(row), "missed", why
 
 
 def _false_alerts(contender: Contender, window: float) -> Iterator[tuple[int, str, str]]:
     after_onset = contender.cohort.after_onset
     for row in np.flatnonzero(contender.alerts & ~(after_onset >= -window)):
-        yield row, "false alert", "no sepsis" if np.isnan(after_onset[row]) else f"over {window:g} h before onset"
+        yield int(row), "false alert", "no sepsis" if np.isnan(after_onset[row]) else f"over {window:g} h before onset"

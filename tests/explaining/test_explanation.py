@@ -6,11 +6,12 @@ import numpy as np
 import pytest
 
 import sepsiscast
-from sepsiscast.explaining.drivers import GROUPS, drivers_of
+from examples.synthetic import make_stays
+from sepsiscast.explaining.drivers import GROUPS
 from sepsiscast.explaining.plot import draw_stay
 from sepsiscast.explaining.reasons import reasons_for
 from sepsiscast.model.policy import AlertPolicy
-from tests.helpers import blank_stay, cohort_of
+from tests.helpers import blank_stay, cohort_of, frame_of
 
 FEVERISH = blank_stay(70, HR=[80] * 60 + [128] * 10, Resp=28, Temp=[37] * 68 + [38.9, np.nan], FiO2=0.6, Age=70)
 CHARTED = {"HR", "Resp", "Temp", "FiO2"}
@@ -51,9 +52,25 @@ def test_later_hours_change_nothing(model):
     )
 
 
-def test_a_filled_variable_is_not_passed_off_as_measured(model):
-    texts = {driver[:2]: driver.text for driver in drivers_of(model, FEVERISH[:, :-1].copy(), ["Temp"])[1]}
-    assert "may not be a measurement" in texts["Temp", "patient"] and "may not" not in texts["HR", "patient"]
+def test_a_filled_value_is_not_passed_off_as_measured(model):
+    clean = frame_of(make_stays(30, seed=3))
+    filled = clean.groupby("patient").ffill().fillna(clean.median(numeric_only=True)).assign(patient=clean.patient)
+    for frame in (clean, filled):
+        shown = [each for each in sepsiscast.explain(frame, model, patient="000").drivers if each.group == "patient"]
+        assert {"may be filled in" in driver.text for driver in shown} == {frame is filled}
+
+
+def test_a_sites_own_variable_is_explained_like_any_other():
+    frame = frame_of(make_stays(60, seed=3, septic_every=3))
+    frame["CRP"] = 20 + 150 * frame.SepsisLabel + frame.ICULOS % 7
+    mapping = sepsiscast.Mapping(variables=[sepsiscast.Variable("CRP", "mg/L")])
+    model = sepsiscast.train(frame, mapping=mapping)
+    last = frame[frame.patient == "000"].iloc[-1]
+    drivers = sepsiscast.explain(frame, model, patient="000", hour=int(last.ICULOS)).drivers
+    (crp,) = (driver for driver in drivers if driver[:2] == ("CRP", "patient"))
+    assert crp.contribution > 0 and crp.text.startswith(f"CRP {last.CRP:g} mg/L")
+    lacking = sepsiscast.explain(frame.drop(columns="CRP"), model, patient="000").drivers
+    assert [driver.text for driver in lacking if driver.variable == "CRP"] == ["CRP not measured so far"]
 
 
 def test_the_printed_groups_add_up(model):

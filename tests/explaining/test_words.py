@@ -35,9 +35,9 @@ def test_a_sites_own_variable_needs_no_unit_or_range():
 def test_measuring_counts_what_the_model_counts():
     pulse = chart(PULSE, {30: 70, 5: 80, 4: 80, 1: 80})
     assert measuring_words("Pulse", [pulse], True) == "Pulse: 3 values in the last day, the latest 1 h ago"
-    for charts, counts_repeats in (([pulse], False), ([pulse._replace(is_filled=True)], True)):
-        words = measuring_words("Pulse", charts, counts_repeats)
-        assert words == "Pulse: 1 new value in the last day, the latest 5 h ago"
+    changes = "Pulse: 1 new value in the last day, the latest 5 h ago"
+    assert measuring_words("Pulse", [pulse], False) == changes
+    assert measuring_words("Pulse", [pulse._replace(is_filled=True)], True).startswith(f"{changes} (may be filled in")
 
 
 @pytest.mark.parametrize(

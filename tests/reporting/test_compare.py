@@ -29,6 +29,14 @@ def test_ones_own_probabilities_are_held_against_a_model_at_its_load(frame, orac
     assert "nearest to the load of robust" in str(comparison)
 
 
+def test_a_bare_array_answers_the_rows_in_the_order_given(frame, oracle):
+    risks = oracle.PredictedProbability.to_numpy()
+    comparison = sepsiscast.compare(frame.loc[oracle.index], predictions={"array": risks, "frame": oracle})
+    assert comparison.difference("auroc", "array", "frame") == (0, 0, 0, False)
+    with pytest.raises(sepsiscast.SepsiscastError, match="short: there are 9 probabilities for"):
+        sepsiscast.compare(frame, "robust", predictions={"short": risks[:9]})
+
+
 def test_files_and_frames_give_one_comparison_and_none_is_dropped(cli, frame, oracle, tmp_path):
     frame.to_csv(tmp_path / "in.csv", index=False)
     oracle.to_csv(tmp_path / "a=b.csv", index=False)
