@@ -55,6 +55,11 @@ def kernel(function: Function) -> Function:
     return function
 
 
+@compiled
+def start() -> None:
+    """Numba sets itself up at the first call of any compiled function, such as this one."""
+
+
 def _dispatcher_for(function: Callable[..., Any]) -> Any:
     import numba
     from numba.extending import register_jitable

@@ -2,14 +2,13 @@
 
 import argparse
 import contextlib
-import gc
 import logging
 import os
-import signal
 import sys
 from collections.abc import Callable, Sequence
 from typing import NoReturn
 
+from sepsiscast.cli import startup
 from sepsiscast.cli.parser import build_parser
 from sepsiscast.cli.wording import OptionFormatter
 from sepsiscast.errors import SepsiscastError
@@ -17,7 +16,6 @@ from sepsiscast.errors import SepsiscastError
 Prepare = Callable[[argparse.Namespace], None]
 
 _INTERRUPTED = 130
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # At the usual few hundred, collecting takes a tenth of the start-up.
 
 
 def main(arguments: Sequence[str], prepare: Prepare | None = None) -> int:
@@ -53,21 +51,17 @@ def main(arguments: Sequence[str], prepare: Prepare | None = None) -> int:
 
 def run(*leading: str, prepare: Prepare | None = None) -> NoReturn:
     """The process's entry point."""
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its threads cost more to start than they save here.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    _fill_closed_streams()
+
+    def finish_starting(options: argparse.Namespace) -> None:
+        startup.finish(options.command)
+        if prepare:
+            prepare(options)
+
+    startup.begin()
     try:
-        status = main([*leading, *sys.argv[1:]], prepare)
+        status = main([*leading, *sys.argv[1:]], finish_starting)
     except SystemExit as stop:  # After help, or a mistake in the arguments.
         status = stop.code if isinstance(stop.code, int) else 1
     with contextlib.suppress(OSError):
         sys.stdout.flush()
     os._exit(status)  # Waits neither for an interrupted fit's threads, nor for Numba to be taken apart.
-
-
-def _fill_closed_streams() -> None:
-    """Otherwise printing fails, or goes into whichever file was given the stream's descriptor."""
-    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
-        if getattr(sys, name) is None:
-            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
