@@ -51,7 +51,7 @@ def _clock_problems(roster: Roster, tally: Tally) -> list[SepsiscastError]:
         )
     causes = tally.by_cause()
     untimed = Counter({cause: causes[cause] for cause in _UNTIMED})
-    if untimed.total() >= max(_ENOUGH, causes[None]):
+    if untimed.total() >= (max(_ENOUGH, causes[None]) if causes[None] else 1):
         found.append(
             SepsiscastError(
                 f"most events have no usable time ({listed(untimed)}). Export times as 2024-03-25 14:05, or give "
@@ -135,8 +135,15 @@ def lost(tally: Tally, duplicates: int = 0) -> Counter[str]:
     )
 
 
+def stays_left_out(roster: Roster, tally: Tally) -> Counter[str]:
+    return roster.left_out + Counter({"no measurement": int((~tally.is_measured).sum())})
+
+
 def losses(book: Codebook, roster: Roster, tally: Tally, counts: Counter[str]) -> list[str]:
     notes = []
+    if stays := stays_left_out(roster, tally):
+        causes = ", ".join(f"{count:,} for {cause}" for cause, count in stays.items())
+        notes.append(f"Of {roster.listed:,} stays, these are left out: {causes}.")
     if causes := listed(lost(tally, counts[DUPLICATES])):
         notes.append(f"Of {tally.rows.total():,} events, these are left out: {causes}.")
     blanked: Counter[str] = Counter()

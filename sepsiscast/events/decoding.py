@@ -74,6 +74,11 @@ def as_code(cells: pl.Series) -> pl.Series:
     return cells.cast(pl.String).str.strip_chars() if cells.dtype in (pl.String, pl.Categorical) else as_text(cells)
 
 
+def as_key(identifiers: pl.Series) -> pl.Series:
+    """For joining tables. One whose column of numbers has a gap is often saved with 101.0 for 101."""
+    return as_text(identifiers).str.replace(r"^(\d+)\.0$", "${1}")
+
+
 def kinds_of(frame: pl.DataFrame, book: Codebook) -> Kinds:
     distinct, of_row = factorised(frame[[name for name in Written._fields if name in frame.columns]])
     texts = {column.name: (as_code if column.name == "code" else as_text)(column).to_list() for column in distinct}

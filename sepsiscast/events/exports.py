@@ -19,6 +19,7 @@ from sepsiscast.workers import Workers
 
 log = logging.getLogger(__name__)
 
+LEFT_OUT = "left out"  # A frame's column for the cause, in rows that only stand for something that is not an event.
 _RESOURCES_AT_ONCE = 50_000
 
 
@@ -75,21 +76,23 @@ class FhirShard(NamedTuple):
         rows = fhir.FhirRows(names=self.context.names)
         for resource in fhir.resources_in(Path(self.name)):
             rows.add(resource)
-            if len(rows.events) >= _RESOURCES_AT_ONCE:
-                yield self._frame(rows.events)
-                rows = fhir.FhirRows(names=self.context.names, problems=rows.problems)
-        yield self._frame(rows.events)
-        if rows.problems:
-            log.warning(f"{self.name}: {len(rows.problems):,} resource(s) are malformed, and are left out.")
+            if len(rows.events) + len(rows.problems) + rows.others >= _RESOURCES_AT_ONCE:
+                yield self._frame(rows)
+                rows = fhir.FhirRows(names=self.context.names)
+        yield self._frame(rows)
 
-    def _frame(self, events: list[fhir.Json]) -> pl.DataFrame:
-        values = [None if event["id"] in self.context.withdrawn else event["value"] for event in events]
-        columns = {name: _texts(event.get(name) for event in events) for name in fhir.EVENT_COLUMNS}
-        return pl.DataFrame(columns).with_columns(
-            value=pl.Series([value if isinstance(value, int | float) else None for value in values], dtype=pl.Float64),
-            text=_texts(value if isinstance(value, str) and value else None for value in values),
-            withdrawn=pl.Series([value is None for value in values], dtype=pl.Boolean),
+    def _frame(self, rows: fhir.FhirRows) -> pl.DataFrame:
+        events = [row for row in rows.events if row["value"] is not None and row["id"] not in self.context.withdrawn]
+        values = [event["value"] for event in events]
+        frame = pl.DataFrame(
+            {name: _texts(event.get(name) for event in events) for name in fhir.EVENT_COLUMNS}
+        ).with_columns(
+            value=pl.Series([value if isinstance(value, float) else None for value in values], dtype=pl.Float64),
+            text=_texts(None if isinstance(value, float) or value == "" else value for value in values),
         )
+        causes = ["withdrawn"] * (len(rows.events) - len(events)) + ["malformed resource"] * len(rows.problems)
+        causes += ["resource of another kind"] * rows.others
+        return pl.concat([frame, _texts(iter(causes)).to_frame(LEFT_OUT)], how="diagonal")
 
 
 def _texts(values: Iterator[Any]) -> pl.Series:

@@ -6,10 +6,9 @@ import numpy as np
 import polars as pl
 
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.events.decoding import Decoded, factorised
+from sepsiscast.events.decoding import Decoded, as_key, factorised
 from sepsiscast.events.hours import seconds_since
 from sepsiscast.events.times import NEVER
-from sepsiscast.reading.frames import as_text
 from sepsiscast.records.timeline import DAY, HOUR, Events
 from sepsiscast.schema.variables import LAST_HOUR
 
@@ -26,7 +25,8 @@ class Roster:
         self.left_out = collections.Counter(distinct["cause"].drop_nulls())
         self.left_out["a row that is given twice"] = len(decoded) - len(distinct)
         self.stays = distinct.filter(pl.col("cause").is_null())
-        if (twice := self.stays["stay"].is_duplicated()).any():
+        self._keys = as_key(self.stays["stay"])
+        if (twice := self._keys.is_duplicated()).any():
             raise SepsiscastError(
                 f"{origin}: the stay {self.stays['stay'].filter(twice)[0]!r} has two rows that differ. "
                 "Give each ICU stay, a readmission too, an identifier of its own."
@@ -38,7 +38,14 @@ class Roster:
         ends = np.where(self.is_open, readmitted.to_series().to_numpy(), self.stays["discharged"].to_numpy())
         seconds = np.where(ends > self.admitted, seconds_since(ends, self.admitted), LAST_HOUR * HOUR)
         self.leaves = np.minimum(seconds, LAST_HOUR * HOUR)  # At the latest, for a stay with no discharge.
-        people = self.stays.with_row_index().drop_nulls("subject").group_by("subject").agg("index")
+        people = (
+            as_key(self.stays["subject"])
+            .to_frame("subject")
+            .with_row_index()
+            .drop_nulls()
+            .group_by("subject")
+            .agg("index")
+        )
         self._subjects, self._stays_by_subject = people["subject"], people["index"].explode().to_numpy()
         self._counts = np.append(people["index"].list.len().to_numpy().astype(np.int64), 0)  # The last is for -1.
 
@@ -54,7 +61,7 @@ class Roster:
         each concept whether it reaches beyond a stay's own hours.
         """
         usable = decoded.cause == 0
-        stay = _positions(frame, "stay", self.stays["stay"])
+        stay = _positions(frame, "stay", self._keys)
         rows = np.flatnonzero(usable & (stay >= 0))
         stay, nameless = stay[rows], np.flatnonzero(usable & (stay < 0))
         if len(nameless):
@@ -85,7 +92,7 @@ def _positions(frame: pl.DataFrame, column: str, identifiers: pl.Series) -> np.n
     runs = frame[column].rle().struct.unnest()  # A stay's rows are often together.
     distinct, of_run = factorised(runs.select("value"))
     positions = pl.int_range(len(identifiers), dtype=pl.Int32, eager=True)
-    named = as_text(distinct["value"])
+    named = as_key(distinct["value"])
     present = identifiers.is_in(named.implode())  # Far fewer than all of them, as a rule.
     found = named.replace_strict(identifiers.filter(present), positions.filter(present), default=-1)
     return np.repeat(found.to_numpy()[of_run], runs["len"].to_numpy())

@@ -12,7 +12,7 @@ import polars as pl
 from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.events.codebook import Codebook, Written
 from sepsiscast.events.decoding import CAUSES, Decoded, Kinds, decode, kinds_of
-from sepsiscast.events.exports import Shard
+from sepsiscast.events.exports import LEFT_OUT, Shard
 from sepsiscast.events.hours import OUTSIDE, hour_of
 from sepsiscast.events.roster import Roster
 from sepsiscast.events.spool import Piece, set_down
@@ -20,7 +20,7 @@ from sepsiscast.records.timeline import Events, joined
 from sepsiscast.schema.concepts import ANTIBIOTICS, CULTURES
 from sepsiscast.workers import Workers
 
-WITHDRAWN, NO_SUCH_STAY, NO_STAY_THEN = "withdrawn", "unknown stay or subject", "outside any stay"
+NO_SUCH_STAY, NO_STAY_THEN = "unknown stay or subject", "outside any stay"
 TOO_LATE = "available only after discharge"
 TREATMENTS = (*ANTIBIOTICS, *CULTURES)
 DELAYED, TREATED_LATER = "available after its time", "an antibiotic after discharge"
@@ -117,9 +117,9 @@ def _in_batches(frames: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
 
 
 def _placed(frame: pl.DataFrame, name: str, roster: Roster, book: Codebook, tally: Tally) -> list[Events]:
-    if "withdrawn" in frame.columns:
-        tally.rows[Written(), WITHDRAWN] += int(frame["withdrawn"].sum())
-        frame = frame.filter(~frame["withdrawn"])
+    if LEFT_OUT in frame.columns:
+        tally.rows.update((Written(), cause) for cause in frame[LEFT_OUT].drop_nulls())
+        frame = frame.filter(frame[LEFT_OUT].is_null())
     if frame.is_empty():
         return []
     if len(tally.rows) > _MOST_KINDS:

@@ -80,7 +80,7 @@ class Scanned:
     def findings(self, counts: Counter[str], *, labels: bool) -> Findings:
         """`counts` are those of every part."""
         kept = int(self.tally.is_measured.sum())
-        left_out = self.roster.left_out + Counter({"no measurement": len(self.roster) - kept})
+        left_out = checks.stays_left_out(self.roster, self.tally)
         flow = [("ICU stays in the export", self.roster.listed)]
         flow += [(f"left out for {cause}", count) for cause, count in left_out.items()]
         flow += [("stays with hourly rows", kept)]

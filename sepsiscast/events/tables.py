@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import polars as pl
 
-from sepsiscast.errors import SepsiscastError
+from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.events.codebook import Codebook
-from sepsiscast.events.decoding import as_code
+from sepsiscast.events.decoding import as_code, as_key
 from sepsiscast.events.stays import KEPT, STAY_COLUMNS, stay_variables
 from sepsiscast.reading.finding import NoTableError, find_table, read_whole
 from sepsiscast.reading.frames import as_text
@@ -19,6 +19,8 @@ from sepsiscast.reading.tables import Table
 from sepsiscast.schema.layout import EventsTable, StaysTable
 from sepsiscast.schema.mapping import Mapping
 from sepsiscast.schema.names import plain
+from sepsiscast.schema.units import conversion
+from sepsiscast.schema.variables import Variable
 
 log = logging.getLogger(__name__)
 
@@ -105,7 +107,7 @@ def _require(roles: Sequence[str], found: dict[str, Any], header: Sequence[str],
     if not found.keys() & roles:
         raise SepsiscastError(
             f"{origin} has no column {' or '.join(map(repr, roles))}. Its columns are: {', '.join(header)}. "
-            f'Name yours in a mapping, under {section}, as in {roles[0]} = "{header[0] if header else "..."}".'
+            f'Name yours in a mapping, under {section}, as in {roles[0]} = "YOURS".'
         )
 
 
@@ -145,6 +147,15 @@ def _name_unread(header: Sequence[str], columns: dict[str, list[str]], origin: s
         log.warning(f"{origin}: these columns are not read: {', '.join(unread)}.")
 
 
+def _refuse_other_unit(column: str, variable: Variable, book: Codebook, origin: str) -> None:
+    """A name such as Age_months is about to be replaced by ours."""
+    unit = (found := book.mapping.match(column, book.schema)) and found.unit
+    if unit and conversion(variable, unit) != (1, 0) and not book.mapping.unit_of(variable):
+        raise SepsiscastError(
+            f"{origin}: {column!r} is in {unit}. Say so with ", Setting("units", unit, variable.name), "."
+        )
+
+
 def stays_table(source: Any, book: Codebook) -> pl.DataFrame:
     """The stays, with what other tables add to them, under our names."""
     table, mapping = book.layout.stays, book.mapping
@@ -154,10 +165,10 @@ def stays_table(source: Any, book: Codebook) -> pl.DataFrame:
         other = read_whole(_shards_of(source, name))
         [ours], [theirs] = _named(frame.columns, key, [key], origin), _named(other.columns, key, [key], name)
         added = [column for column in other.columns if column not in frame.columns and column != theirs]
-        other = other.select(as_text(other[theirs]).alias(ours), *added).drop_nulls(ours).unique()
+        other = other.select(as_key(other[theirs]).alias(ours), *added).drop_nulls(ours).unique()
         if other[ours].is_duplicated().any():
             raise SepsiscastError(f"{name} has two different rows for one {key}, so it cannot be joined to the stays.")
-        frame = frame.with_columns(as_text(frame[ours]).alias(ours)).join(other, ours, "left", maintain_order="left")
+        frame = frame.with_columns(as_key(frame[ours]).alias(ours)).join(other, ours, "left", maintain_order="left")
 
     frame = frame.drop(name for name in frame.columns if not name or mapping.ignores(name))
     chosen = vars(table) | {
@@ -173,6 +184,8 @@ def stays_table(source: Any, book: Codebook) -> pl.DataFrame:
         columns[variable.name] = meant
         if len(columns[variable.name]) > 1:
             raise SepsiscastError(f"{origin}: two columns could be {variable.name}: {' and '.join(meant)}.")
+        for name in meant:
+            _refuse_other_unit(name, variable, book, origin)
     columns |= {KEPT + name: _named(frame.columns, name, [name], origin) for name in mapping.kept}
     columns = {ours: theirs for ours, theirs in columns.items() if theirs}
     for role in ("stay", "admitted"):

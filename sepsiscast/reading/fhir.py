@@ -32,6 +32,7 @@ class FhirRows:
     events: list[Json] = field(default_factory=list)
     withdrawn: set[str] = field(default_factory=set)
     problems: list[str] = field(default_factory=list)
+    others: int = 0  # Resources of a kind that is not read.
 
     def add(self, resource: Any, urls: Mapping[str, str] = {}) -> None:
         """A resource, or each of a Bundle's. One that is malformed is named in `problems`."""
@@ -51,6 +52,8 @@ class FhirRows:
                 self.names[name] = resource.get("code")
             elif kind in ("Observation", "MedicationAdministration"):
                 self._add_events(resource, name, urls)
+            else:
+                self.others += 1
         except (AttributeError, IndexError, KeyError, TypeError, ZeroDivisionError) as error:
             lack = f"it has no {error.args[0]}" if isinstance(error, KeyError) else "it is not valid FHIR R4"
             self.problems.append(f"{name}: {lack}")
@@ -178,7 +181,7 @@ def _words(*concepts: Json | str | None) -> str:
             words += [coding.get(key) for coding in concept.get("coding", ()) for key in ("display", "code")]
         else:
             words.append(concept)
-    return " ".join(filter(None, words))
+    return " ".join(" ".join(filter(None, words)).split())
 
 
 def _encounter(resource: Json, urls: Mapping[str, str]) -> Json:
@@ -218,11 +221,11 @@ def _unit(quantity: Json) -> str | None:
 
 def _result(observation: Json) -> Json:
     """An empty value is an observation with no result, which may still be a culture that was drawn."""
-    if "value" in (quantity := observation.get("valueQuantity", {})):
+    if (quantity := observation.get("valueQuantity", {})).get("value") is not None:
         bound = quantity.get("comparator")
         return {"value": f"{bound}{quantity['value']}" if bound else quantity["value"], "unit": _unit(quantity)}
     for key in ("valueInteger", "valueBoolean", "valueString"):
-        if key in observation:
+        if observation.get(key) is not None:
             return {"value": int(observation[key]) if key == "valueBoolean" else observation[key]}
     concept = observation.get("valueCodeableConcept")
     return {"value": (_coded(concept)["description"] or _words(concept)) if concept else ""}
@@ -232,7 +235,7 @@ def _dose(dosage: Json) -> Json:
     route = _words(dosage.get("route"))
     route = "intravenous" if set(route.split()) & set(_INTRAVENOUS) else route if re.search("[A-Za-z]", route) else ""
     given = {"route": route or UNKNOWN_ROUTE, "value": ""}
-    if "value" in (rate := dosage.get("rateQuantity", {})):
+    if (rate := dosage.get("rateQuantity", {})).get("value") is not None:
         return given | {"value": rate["value"], "unit": _unit(rate)}
     if ratio := dosage.get("rateRatio"):
         amount, per = ratio["numerator"], ratio["denominator"]

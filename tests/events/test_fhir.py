@@ -86,13 +86,15 @@ def bundle(folder, resources):
 
 @pytest.mark.parametrize("write", [bulk, bundle])
 def test_resources_become_a_labelled_stay(write, tmp_path):
-    cohort = load(write(tmp_path, RESOURCES))
+    cohort = load(
+        write(tmp_path, [*RESOURCES, *({"resourceType": kind, "id": "x"} for kind in ("Observation", "Condition"))])
+    )
     assert cohort.ids.tolist() == ["icu"] and len(cohort.hours) == 20
     found = {name: measured(cohort, name) for name in ("SBP", "DBP", "Temp", "TroponinI", "HR")}
     assert found == {"SBP": {1: 120}, "DBP": {1: 70}, "Temp": {2: pytest.approx(38)}, "TroponinI": {5: 0.02}, "HR": {}}
     assert [cohort.column(name)[0] for name in ("Age", "Gender", "HospAdmTime", "Unit1")] == [63, 0, -10, 1]
     assert cohort.onsets.tolist() == [6] and cohort.details["first_antibiotic"].tolist() == [9]
-    assert "3 withdrawn" in notes(cohort)
+    assert all(cause in notes(cohort) for cause in ("3 withdrawn", "1 malformed", "1 resource of another kind"))
 
 
 def test_spells_in_an_icu_within_one_encounter_are_stays():

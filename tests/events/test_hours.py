@@ -100,6 +100,9 @@ def test_bad_stays_are_counted_and_two_with_one_name_are_refused():
     stays = [stay(), stay(), stay("b", 5, 2), stay("c", None), stay("d", "soon after 8"), stay(None)]
     flow = dict(load(export([event(1, "HR", 80)], stays)).findings.flow)
     assert flow.pop("ICU stays in the export") == 6 and list(flow.values()) == [1] * 6
+    assert "Of 2 stays, these are left out: 1 for no measurement" in notes(
+        load(export([event(1, "HR", 80)], [stay(), stay("b")]))
+    )
     with pytest.raises(SepsiscastError, match="two rows that differ"):
         load(export([event(1, "HR", 80)], [stay(), stay("a", 10, 20)]))
 
@@ -202,3 +205,18 @@ def test_sex_coded_as_one_and_two_is_refused():
     stays = [stay(f"s{number}", Gender=1 + number % 2) for number in range(8)]
     with pytest.raises(SepsiscastError, match="Gender holds 2"):
         load(export([event(1, "HR", 80, stay="s1")], stays))
+
+
+def test_identifiers_join_whatever_type_each_table_gave_them():
+    events = [event(1, "HR", 80, stay="101.0"), event(2, "HR", 90, stay=None, subject="7.0")]
+    assert measured(load(export(events, [stay(101, subject=7.0)])), "HR") == {1: 80, 2: 90}
+
+
+def test_a_unit_in_the_name_of_a_stays_column_is_not_lost():
+    source = export([event(1, "HR", 80)], [stay(HospAdmTime_min=-90)])
+    with pytest.raises(SepsiscastError, match=r"units\.HospAdmTime"):
+        load(source)
+    assert (
+        sepsiscast.prepare(source, mapping=sepsiscast.Mapping(units={"HospAdmTime": "min"})).table["HospAdmTime"][0]
+        == -1.5
+    )
