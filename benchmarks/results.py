@@ -45,9 +45,9 @@ def rows(bench: Bench) -> Iterator[list[object]]:
 
 
 def early_rows(bench: Bench) -> Iterator[list[object]]:
-    for name, recipe in RECIPES.items():
+    for recipe in (ROBUST, LEADERBOARD):
         parts = (part for how in (bench.out_of_fold, bench.by_site) for part in early_hours(bench, how(recipe).scored))
-        yield [f"`{name}`", *(f"{part.summary().auroc.value:.3f}" for part in parts)]
+        yield [f"`{recipe.name}`", *(f"{part.summary().auroc.value:.3f}" for part in parts)]
     news = [
         f"{part.summary().auroc.value:.3f}"
         for part in early_hours(bench, score_baselines(bench.cohort, PAPER.utility)["NEWS"])
