@@ -20,13 +20,14 @@ from sepsiscast.model.model import Model
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.schema.mapping import resolve_mapping
 from sepsiscast.schema.variables import CHALLENGE, Schema
+from sepsiscast.scoring.batch import tree_scores
 from sepsiscast.training.adapt import Budget, adapt_model
+from sepsiscast.training.candidates import site_recipe, with_more_trees
 from sepsiscast.training.folds import FOLDS, draw_folds
 from sepsiscast.training.recipes import RECIPES
 from sepsiscast.workers import Workers
 
 HEADER = ["", "Utility", "AUROC", "Late false alarms", "Alerts per 100 days", "Caught"]
-REPEATS = 2
 
 
 def load(folder: Path) -> Cohort:
@@ -62,15 +63,18 @@ def adapted_out_of_fold(base: Model, cohort: Cohort, schema: Schema, seed: int) 
 
 
 def adapting_rows(base: Model, cohort: Cohort) -> Iterator[list[object]]:
-    before = scored_by(base, cohort)
-    for seed in range(REPEATS):
-        for name, schema in (
-            ("adapted", CHALLENGE),
-            (f"with {len(cohort.schema) - len(CHALLENGE)} more", cohort.schema),
-        ):
-            after, changes = adapted_out_of_fold(base, cohort, schema, seed)
-            counts = ", ".join(f"{change}: {changes.count(change)}" for change in sorted(set(changes)))
-            yield [*row(contender(f"{name}, seed {seed}", base, after)), f"{utility_gain(before, after):.2f}", counts]
+    before, schemas = scored_by(base, cohort), {"": CHALLENGE, ", own variables": cohort.schema}
+    for name, schema in schemas.items():
+        after, changes = adapted_out_of_fold(base, cohort, schema, seed=0)
+        counts = ", ".join(f"{change}: {changes.count(change)}" for change in sorted(set(changes)))
+        yield [*row(contender(f"adapted{name}", base, after)), f"{utility_gain(before, after):.2f}", counts]
+
+
+def print_what_own_variables_add(base: Model, cohort: Cohort) -> None:
+    """To the added trees, whether or not `adapt` would keep those."""
+    recipes, scores = (site_recipe(base, schema) for schema in (CHALLENGE, cohort.schema)), tree_scores(base, cohort)
+    pair = [with_more_trees(base, scores, cohort, recipe, 0, Workers()).scored for recipe in recipes]
+    print(f"Own variables add to more trees: utility {utility_gain(*pair)}, AUROC {auroc_gain(*pair)}")
 
 
 def main() -> None:
@@ -93,6 +97,7 @@ def main() -> None:
     filling_table(cohort, lambda version: scored_by(models["robust"], version))
     if options.adapt:
         print_table([*HEADER, "Gain in utility", "Folds"], adapting_rows(models["robust"], cohort))
+        print_what_own_variables_add(models["robust"], cohort)
 
 
 if __name__ == "__main__":

@@ -55,13 +55,7 @@ def best_shown_change(
         calibrate(base, recipe, cohort, everyone, scores),
         held_out(cohort, folds, models, scores).scored,
     )
-    trainer = Trainer(SharedCohort(cohort), recipe, seed, workers, BaseTrees(base, scores, _KEPT_OF_BASE))
-    fits = fit_folds(trainer, nested=True, whole=True)
-    boosted = Candidate(
-        "Added trees, and refitted the stay term, the calibration and the threshold.",
-        final_model(fits, recipe, cohort),
-        judge_folds(fits, recipe, cohort).scored,
-    )
+    boosted = with_more_trees(base, scores, cohort, recipe, seed, workers)
     shown = [each for each in (recalibrated, boosted) if is_shown(*each.scored.utility_terms(over=kept))]
     if shown:  # Log loss tells the two apart with far less noise than utility does.
         return kept, min(shown, key=lambda candidate: log_loss(candidate.scored).sum())
@@ -72,6 +66,15 @@ def best_shown_change(
         change = "Refitted the calibration. Kept the base model's alarms: these patients show no clear gain."
         return kept, Candidate(change, rescale_risk(base, recipe, cohort, everyone, scores), rescaled)
     return kept, Candidate("Kept the base model's behaviour: these patients show no clear gain.", base, kept)
+
+
+def with_more_trees(
+    base: Model, scores: np.ndarray, cohort: Cohort, recipe: Recipe, seed: int, workers: Workers
+) -> Candidate:
+    trainer = Trainer(SharedCohort(cohort), recipe, seed, workers, BaseTrees(base, scores, _KEPT_OF_BASE))
+    fits = fit_folds(trainer, nested=True, whole=True)
+    change = "Added trees, and refitted the stay term, the calibration and the threshold."
+    return Candidate(change, final_model(fits, recipe, cohort), judge_folds(fits, recipe, cohort).scored)
 
 
 def site_recipe(base: Model, schema: Schema) -> Recipe:

@@ -23,7 +23,7 @@ from sepsiscast.utility import labels_and_weights
 from sepsiscast.workers import Workers
 
 _FITS_AT_ONCE = 2  # Two fits use two cores better than one does; more would cost memory.
-_FEWEST_NEGATIVES = 20_000  # A small cohort is thinned less.
+_FEWEST_NEGATIVES = 8_000  # A small cohort is thinned less.
 _COMMON = {
     "objective": "binary",
     "max_bin": 63,
