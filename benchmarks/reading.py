@@ -35,6 +35,8 @@ def forms(files: list[Path], scratch: Path) -> Iterator[tuple[str, Path, str]]:
     ):
         table.write_csv(scratch / f"{name}.csv", **options)
         yield name, scratch / f"{name}.csv", "table"
+    table.with_columns(pl.col("Gender").replace_strict({0: "F", 1: "M"})).write_csv(scratch / "letters.csv")
+    yield "table, sex in letters", scratch / "letters.csv", "table"
     (scratch / "table.csv.gz").write_bytes(gzip.compress((scratch / "table.csv").read_bytes(), 1))
     yield "table, gzipped", scratch / "table.csv.gz", "table"
     table.write_parquet(scratch / "table.parquet")
@@ -50,7 +52,7 @@ def microseconds_an_hour(path: Path) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--stays", type=int, default=8000)
+    parser.add_argument("--stays", type=int, default=4000)
     options, times = parser.parse_args(), {}
     logging.disable(logging.WARNING)
     print("| Form | Microseconds an hour | Against clean text |\n| --- | --- | --- |")

@@ -9,8 +9,8 @@ import polars as pl
 
 from sepsiscast.events.codebook import PASSED_OVER, UNKNOWN_UNIT, UNMAPPED, Codebook, Meaning, Written
 from sepsiscast.events.times import NEVER, Times, no_times, read_times
-from sepsiscast.reading.frames import as_text
-from sepsiscast.reading.numbers import MARK, MISSING, Doubt, read_series
+from sepsiscast.reading.frames import MISSING, as_text
+from sepsiscast.reading.numbers import MARK, Doubt, read_series
 from sepsiscast.schema.concepts import ANTIBIOTICS, CULTURES, YES_OR_NO
 from sepsiscast.schema.layout import Code
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.reading.faults import LINE, Fault
-from sepsiscast.reading.numbers import NumberRule, with_marks
+from sepsiscast.reading.numbers import USUAL_MISSING, NumberRule, with_marks
 from sepsiscast.reading.text import LONGEST_LINE
 
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ def regular(text: bytes, header: Header, first_line: int) -> bytes:
     quotes = np.flatnonzero(codes == _QUOTE)
     neighbours = np.append(codes[quotes[::2] - 1], codes[quotes[1::2] + 1])
     in_one_line = not (np.searchsorted(quotes, np.flatnonzero(codes == _NEWLINE)) % 2).any()
-    if in_one_line and np.isin(neighbours, [*separator, _NEWLINE, _QUOTE]).all():
+    if in_one_line and _is_among(separator + b'\n"')[neighbours].all():
         return text
 
     def requote(cell: re.Match[bytes]) -> bytes:
@@ -88,8 +88,9 @@ def regular(text: bytes, header: Header, first_line: int) -> bytes:
         cells = line.split(separator)
         return len(cells) == len(header.names) and any(cell.isdigit() or b"." in cell[:-1] for cell in cells)
 
-    cell_with_quote = rb'(?<![^|\n])(?: *("(?:[^"]|"")*+") *?(?=[|\n])%b[^|\n"]*+"[^|\n]*)'
-    return re.sub(cell_with_quote.replace(b"|\\n", re.escape(separator) + b"\\n") % b"|", requote, text)
+    ends = re.escape(separator) + b"\n"
+    well_quoted, any_other = rb' *("(?:[^"]|"")*+") *?(?=[%b])' % ends, rb'[^%b"]*+"[^%b]*' % (ends, ends)
+    return re.sub(rb"(?<![^%b])(?:%b|%b)" % (ends, well_quoted, any_other), requote, text)
 
 
 def parse(
@@ -113,14 +114,17 @@ def parse(
     lines, is_kept, faults = _check_rows(text, breaks, header, first_line)
     positions = {header.names.index(name): name for name in columns}
 
+    names = [positions.get(position, f"#{position}") for position in range(len(header.names))]
+    gap = next((word for word in USUAL_MISSING if text.find((header.separator + word).encode(), 0, 20_000) > 0), None)
+
     def read(numbers: Sequence[str], has_commas: bool) -> pl.DataFrame:
-        names = [positions.get(position, f"#{position}") for position in range(len(header.names))]
         return pl.read_csv(
             text,
             has_header=False,
             separator=header.separator,
             schema={name: pl.Float64 if name in numbers else pl.String for name in names},
             columns=sorted(positions),
+            null_values=dict.fromkeys(rules, gap) if gap and rules else None,
             quote_char='"' if _QUOTE in text else None,
             decimal_comma=has_commas,
             truncate_ragged_lines=True,

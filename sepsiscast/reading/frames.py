@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from sepsiscast.reading.numbers import MISSING
-
 if TYPE_CHECKING:
     import polars as pl
+
+MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "nat", "\\n", "-", "--", "."})
 
 
 def from_pandas(column: Any) -> "pl.Series":

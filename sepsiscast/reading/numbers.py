@@ -11,20 +11,18 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from sepsiscast.errors import Setting
-from sepsiscast.reading.faults import Fault
+from sepsiscast.reading.frames import MISSING, as_text
 
 if TYPE_CHECKING:
     import polars as pl
 
-MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "nat", "\\n", "-", "--", "."})
 MARK = "#mark"  # A frame's column of the mark shown by each row: "." or ","; else "?" if a comma is likely, or "".
 DOUBTFUL = r"[1-9][0-9]{0,2}[.,][0-9]{3}"
 _SHOWS = r"^[^0-9.,]*([0-9]*M([0-9]{1,2}|[0-9]{4,})|(0|[0-9]{4,})?M[0-9]{3})\s*$"
 _PLAIN = re.compile(r"[+-]?((\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|inf|infinity)")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,' ])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
 _BOUND = re.compile(r"(?:[<>]=?|[≤≥]) ?(.+)|(.*\d) ?\+")
-_USUAL_MISSING = ["", "NA", "N/A", "null", "NULL", "None"]
+USUAL_MISSING = ("NA", "N/A", "null", "NULL")
 
 
 @dataclass(frozen=True)
@@ -69,33 +67,27 @@ class Numbers(NamedTuple):
     unreadable: np.ndarray
     causes: tuple[ValueError, ...] = ()  # For each unreadable cell.
 
-    def fault(self, lines: np.ndarray, column: str) -> Fault:
-        advice: list[str | Setting] = []
-        if any(isinstance(cause, Doubt) for cause in self.causes):
-            advice = [". Declare the decimal mark with ", Setting("decimal", "."), " or ", Setting("decimal", ",")]
-        return Fault(lines[self.unreadable], column, ("{}", *advice), self.causes)
-
 
 def read_series(cells: "pl.Series", rule: NumberRule, marks: "pl.Series | None" = None) -> Numbers:
     """Polars reads the cells that need no judgement, and `read_number` each distinct one of the rest."""
     import polars as pl
 
-    none, dtype = np.zeros(len(cells), dtype=bool), cells.dtype
-    if dtype == pl.Float64 or dtype.is_numeric() or dtype in (pl.Boolean, pl.Null):
-        return Numbers(recoded((cells if dtype == pl.Float64 else cells.cast(pl.Float64)).to_numpy(), rule), none, none)
-    if dtype == pl.Duration and rule.per_hour:
+    none = np.zeros(len(cells), dtype=bool)
+    if cells.dtype == pl.Duration and rule.per_hour:
         return Numbers(cells.dt.total_microseconds().to_numpy() * rule.per_hour / 3.6e9, none, none)
-    cell, mark = pl.col("cell"), pl.col("mark")
-    frame = pl.DataFrame({"cell": cells.cast(pl.String), "mark": "" if marks is None else marks})
-    plain = cell.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
-    is_odd = plain.is_null() & ~cell.is_in(_USUAL_MISSING)
+    if not (cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.String)):
+        cells = as_text(cells)
+    plain = cells if cells.dtype == pl.Float64 else cells.cast(pl.Float64, strict=False)
+    if cells.dtype != pl.String or (plain.null_count() == cells.null_count() and marks is None):
+        return Numbers(recoded(plain.to_numpy(), rule), none, none)
+    plain = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+    is_odd = plain.is_null() & ~cells.is_in(["", *USUAL_MISSING])
     if rule.reaches_thousands:
-        is_odd |= cell.str.contains(f"^[+-]?{DOUBTFUL}$")
-    frame = frame.select(value=plain, key=pl.when(is_odd).then(mark + "|" + cell))
-    values = recoded(frame["value"].to_numpy(), rule)
-    if frame["key"].null_count() == len(frame):
+        is_odd |= cells.str.contains(f"^[+-]?{DOUBTFUL}$")
+    values, rows = recoded(plain.to_numpy(), rule), is_odd.fill_null(False).to_numpy()
+    if not rows.any():
         return Numbers(values, none, none)
-    rows, keys = frame["key"].is_not_null().to_numpy(), frame["key"].drop_nulls()
+    keys = ("" if marks is None else marks.filter(rows)) + ("|" + cells.filter(rows))
     distinct = keys.unique()
     readings = np.array([_reading(key, rule) for key in distinct], dtype=object)
     readings = readings[keys.cast(pl.Enum(distinct)).to_physical().to_numpy()]

@@ -1,6 +1,7 @@
 """One table, whatever holds it, as a header and a run of frames."""
 
 import contextlib
+import itertools
 import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -38,8 +39,8 @@ class Table:
                 start = next(pieces(self._path, PIECE_BYTES >> 4), b"")
                 self.header = delimited.find_header(start, self._is_name)[0].names
             else:
-                self._names = list(source.columns) if hasattr(source, "iloc") else self._lazy().collect_schema().names()
-                self.header = tuple(str(name).strip() for name in self._names)
+                names = list(source.columns) if hasattr(source, "iloc") else self._lazy().collect_schema().names()
+                self.header = tuple(str(name).strip() for name in names)
 
     def frames(
         self, columns: Sequence[str], rules: dict[str, NumberRule] | None = None, faults: list[Fault] | None = None
@@ -61,18 +62,15 @@ class Table:
     def _text_frames(self, columns: list[str], rules: dict[str, NumberRule]) -> Iterator[tuple[Any, list[Fault]]]:
         texts = pieces(self._path, PIECE_BYTES)
         header, text = delimited.find_header(next(texts, b""), self._is_name)
-        line, mark = header.number + 1, ""
-        while True:
-            following = next(texts, b"")
+        line, mark = header.number + 1, None
+        for following in itertools.chain(texts, [b""]):
             if following and delimited.ends_inside_quotes(text, header):
                 text += following
                 continue
             text = delimited.regular(text, header, line)
-            frame, faults, (_, line) = delimited.parse([text], header, columns, rules, line, mark)
+            frame, faults, (_, line) = delimited.parse([text], header, columns, rules, line, mark or "")
             yield frame, faults
-            if not following:
-                return
-            if rules and not mark:
+            if following and rules and mark is None:  # The decimal mark that the first rows show holds for the rest.
                 cells = delimited.parse([text], header, list(rules), {})[0].head(1000)
                 mark = cells.select(mark_shown(list(rules)).drop_nulls().first()).item() or ""
             text = following
@@ -85,11 +83,6 @@ class Table:
             lazy = pl.LazyFrame({name: from_pandas(self._source.iloc[:, at]) for name, at in positions.items()})
         else:
             lazy = self._lazy().select(pl.nth(at).alias(name) for name, at in positions.items())
-        for name, dtype in lazy.collect_schema().items():
-            if name in rules and (dtype.is_nested() or dtype in (pl.Binary, pl.Object)):
-                raise SepsiscastError(f"column {name} holds {dtype}, where numbers are expected.")
-            if name in rules and dtype == pl.Duration and not rules[name].per_hour:
-                raise SepsiscastError(f"column {name} holds durations, where numbers are expected.")
         lazy = lazy.with_row_index(LINE, 1)
         if not self._path:
             yield from ((part, []) for part in with_marks(lazy.collect(), rules).iter_slices(PIECE_ROWS))

@@ -11,13 +11,14 @@ import numpy as np
 from sepsiscast.errors import Setting
 from sepsiscast.reading.faults import LINE, Fault
 from sepsiscast.reading.frames import as_text
-from sepsiscast.reading.numbers import MARK, read_series
+from sepsiscast.reading.numbers import MARK, Doubt, read_series
 from sepsiscast.records.columns import Columns
 from sepsiscast.schema.names import plain
 
 if TYPE_CHECKING:
     import polars as pl
 
+_DECIMAL_ADVICE = (". Declare the decimal mark with ", Setting("decimal", "."), " or ", Setting("decimal", ","))
 _TOTALS = frozenset({"total", "totals", "grand total", "sum", "mean", "average"})
 
 
@@ -127,7 +128,9 @@ def _read_numbers(frames: Sequence["pl.DataFrame"], stays: RawStays) -> None:
             if numbers.causes and variable.is_measured and variable.name in columns.wanted.optional:
                 values[rows][numbers.unreadable] = np.inf  # Nobody asked for it, so "3T" is merely impossible.
             elif numbers.causes:
-                stays.faults.append(numbers.fault(stays.lines[rows], found.column))
+                advice = _DECIMAL_ADVICE * any(isinstance(cause, Doubt) for cause in numbers.causes)
+                lines = stays.lines[rows][numbers.unreadable]
+                stays.faults.append(Fault(lines, found.column, ("{}", *advice), numbers.causes))
 
 
 def note_text(stays: RawStays, frames: Sequence["pl.DataFrame"], column: str, if_it_varies: str = "") -> None:

@@ -83,6 +83,6 @@ def test_nullable_booleans_decimals_and_durations_are_read():
 
 def test_what_is_no_table_is_refused(folder, tmp_path):
     refusal_of(written(tmp_path, "ICULOS|HR\n", "text.parquet"), "not a readable Parquet file")
-    refusal_of(pl.DataFrame({"ICULOS": [1], "HR": [[80]]}), "column HR holds List")
+    refusal_of(pl.DataFrame({"ICULOS": [1], "HR": [[80]]}), "(?s)row 1, column HR: .* is not a number")
     refusal_of(pl.DataFrame({"ICULOS": [1], "HR": [80]}).clear(), "no rows")
     refusal_of(folder.parent, f"There are some in {folder}")
