@@ -1,6 +1,17 @@
 ARG BASE=python:3.11-slim-bookworm
+ARG TARGETARCH
+
+# Compiled code is cached for the plainest processor that Polars runs on, so that it loads on any such host.
 # hadolint ignore=DL3006
-FROM ${BASE}
+FROM ${BASE} AS for-amd64
+ENV NUMBA_CPU_NAME=x86-64-v3 NUMBA_CPU_FEATURES=""
+
+# hadolint ignore=DL3006
+FROM ${BASE} AS for-arm64
+ENV NUMBA_CPU_NAME=generic
+
+# hadolint ignore=DL3006
+FROM for-${TARGETARCH:-amd64}
 
 # LightGBM needs libgomp. Debian keeps only its newest build, so it cannot be pinned.
 # hadolint ignore=DL3008
@@ -8,23 +19,18 @@ RUN dpkg -s libgomp1 >/dev/null 2>&1 \
     || { apt-get update && apt-get install -y --no-install-recommends libgomp1 && rm -rf /var/lib/apt/lists/*; }
 
 WORKDIR /physionet2019
-COPY requirements.txt ./
-RUN python -m venv /opt/venv && /opt/venv/bin/pip install --no-cache-dir -r requirements.txt
+COPY requirements-serve.txt ./
+RUN python -m venv /opt/venv && /opt/venv/bin/pip install --no-cache-dir -r requirements-serve.txt
 
-# Compiled code is cached for a generic processor, so that it loads on any host.
 ENV PATH=/opt/venv/bin:$PATH \
     PYTHONPATH=/physionet2019 \
-    NUMBA_CACHE_DIR=/opt/numba-cache \
-    NUMBA_CPU_NAME=generic
+    NUMBA_CACHE_DIR=/opt/numba-cache
 
 COPY . ./
 RUN printf '#!/bin/sh\nexec python -m sepsiscast "$@"\n' > /opt/venv/bin/sepsiscast \
     && chmod +x /opt/venv/bin/sepsiscast \
     && python -m compileall -q sepsiscast \
-    && python driver.py examples /tmp/warm \
-    && python -c "import numpy, get_sepsis_score as entry; model = entry.load_sepsis_model(); \
-[entry.get_sepsis_score(numpy.full((2, 41), numpy.nan)[:hours, :40], model) for hours in (1, 2)]" \
-    && rm -r /tmp/warm \
+    && python scripts/compile_ahead.py \
     && chmod -R a+rX /physionet2019 /opt/numba-cache
 
 CMD ["python", "driver.py", "/input", "/output"]
