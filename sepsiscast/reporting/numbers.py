@@ -3,11 +3,12 @@
 import math
 from collections.abc import Sequence
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from sepsiscast.evaluation.baselines import has_gcs, score_baselines
+from sepsiscast.evaluation.baselines import score_baselines
 from sepsiscast.evaluation.comparison import compare_contenders
 from sepsiscast.evaluation.contenders import Contender
 from sepsiscast.evaluation.patients import admission_years, patient_table
@@ -26,9 +27,8 @@ def report_numbers(
 ) -> dict[str, Any]:
     """The cohort's figures and the first contender's. `others` holds the same figures for each further one."""
     first, cohort = contenders[0], contenders[0].cohort
-    has_outcomes, groups, here = first.scored.has_outcomes, subgroups(cohort, by), profile(cohort)
-    rules = score_baselines(cohort, first.scored.utility) if has_outcomes else {}
-    trained = next((each for each in contenders if each.training_profile), first)
+    groups = subgroups(cohort, by)
+    rules = score_baselines(cohort, first.scored.utility) if first.scored.has_outcomes else {}
     numbers = {
         "format": FORMAT,
         "notice": NOTICE,
@@ -36,6 +36,28 @@ def report_numbers(
         "problems": cohort.findings.problems,
         "window_hours": window,
         "utility_settings": asdict(first.scored.utility),
+    }
+    others: list[dict[str, Any]] = [{} for _ in contenders[1:]]
+    # Each part is worked out on its own, and then added to the numbers that it belongs to.
+    jobs = [(numbers, partial(_cohort_numbers, contenders))]
+    for own, contender in zip([numbers, *others], contenders, strict=True):
+        jobs.append((own, partial(parts.alert_numbers, contender, window)))
+        jobs.append((own, partial(parts.subgroup_numbers, contender, groups, window)))
+        if rules:
+            jobs.append((own, partial(parts.outcome_numbers, contender, rules["NEWS"], window)))
+    if rules:
+        jobs.append((numbers, partial(parts.rule_numbers, first, rules, window)))
+    if others:
+        jobs.append((numbers, partial(_comparison_numbers, contenders, window)))
+    for own, part in workers.local.map(lambda job: (job[0], job[1]()), jobs, "Reporting", len(jobs)):
+        own.update(part)
+    return dict(_plain(numbers | {"others": others}))
+
+
+def _cohort_numbers(contenders: Sequence[Contender]) -> dict[str, Any]:
+    trained = next((each for each in contenders if each.training_profile), contenders[0])
+    cohort, here = trained.cohort, profile(trained.cohort)
+    return {
         "stays": len(cohort),
         "hours": len(cohort.values),
         "septic": int(cohort.septic.sum()) if cohort.labelled else None,
@@ -47,23 +69,21 @@ def report_numbers(
         "training_profile_of": trained.name,
         "variables": differences(cohort, here, trained.training_profile),
     }
-    own = [parts.contender_numbers(each, rules, groups, window, workers) for each in contenders]
-    numbers |= own[0] | {"others": own[1:]}
-    if has_outcomes:
-        numbers |= {"uses_gcs": has_gcs(cohort)} | parts.rule_numbers(first, rules, window)
-    if len(contenders) > 1:
-        comparison = compare_contenders(contenders, window)
-        numbers["comparisons"] = [
-            {
-                "name": name,
-                "less": less,
-                "conclusion": comparison.conclusion(name, less),
-                "differences": {key: comparison.difference(key, name, less) for key in comparison.figures[name]},
-                "table": comparison.table(name, less),
-            }
-            for name, less in comparison.pairs
-        ]
-    return dict(_plain(numbers))
+
+
+def _comparison_numbers(contenders: Sequence[Contender], window: float) -> dict[str, Any]:
+    comparison = compare_contenders(contenders, window)
+    pairs = [
+        {
+            "name": name,
+            "less": less,
+            "conclusion": comparison.conclusion(name, less),
+            "differences": {key: comparison.difference(key, name, less) for key in comparison.figures[name]},
+            "table": comparison.table(name, less),
+        }
+        for name, less in comparison.pairs
+    ]
+    return {"comparisons": pairs}
 
 
 def _plain(value: Any) -> Any:

@@ -1,7 +1,7 @@
 """The parts of a report that concern one contender, and those that concern the bedside scores."""
 
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -9,47 +9,43 @@ import numpy as np
 from sepsiscast.evaluation import curves
 from sepsiscast.evaluation.alarms import burden, false_alarms_by_hour
 from sepsiscast.evaluation.alerts import AlertCounts, alert_estimates, alert_values, warning_hours
+from sepsiscast.evaluation.baselines import has_gcs
 from sepsiscast.evaluation.calibration import calibration, decision_thresholds, net_benefit
 from sepsiscast.evaluation.contenders import Contender, rule_beside
-from sepsiscast.evaluation.intervals import are_enough, has_enough_outcomes, resampled_ratios, share_estimate
+from sepsiscast.evaluation.intervals import Estimate, are_enough, has_enough_outcomes, resampled_ratios, share_estimate
 from sepsiscast.evaluation.profile import quartiles
 from sepsiscast.evaluation.subgroups import onset_bands
 from sepsiscast.evaluation.summary import Scored
 from sepsiscast.evaluation.verdict import against_news, against_no_alerts
 from sepsiscast.featurising.points import SCORES
 from sepsiscast.records.cohort import Cohort
+from sepsiscast.schema.variables import Schema
 from sepsiscast.utility import normalised_utility
-from sepsiscast.workers import Workers
 
 Group = tuple[str, str, np.ndarray]
 
 _ALARMED_SHARES = np.array([0.002, 0.005, 0.01, 0.02, 0.035, 0.05, 0.075, 0.1, 0.15, 0.2, 0.3, 0.4, 0.6])
 
 
-def contender_numbers(
-    contender: Contender, rules: dict[str, Scored], groups: list[Group], window: float, workers: Workers
-) -> dict[str, Any]:
-    """`rules` is empty where the records lack outcomes."""
+def alert_numbers(contender: Contender, window: float) -> dict[str, Any]:
+    """What can be said with outcomes or without."""
     scored, cohort, counts = contender.scored, contender.cohort, contender.counts(window)
     alerts = alert_estimates(cohort, counts)
-    by_group = workers.local.map(lambda group: _group(scored, counts, group), groups, "Subgroups", len(groups))
-    numbers = {
+    return {
         "subject": contender.name,
         "about": contender.about,
         "threshold": contender.threshold,
         "policy": {key: value for key, value in asdict(contender.policy).items() if key != "threshold"},
         "trained_on_stays": contender.trained_on_stays,
-        "alerts": alerts if rules else {"load": alerts["load"]},
+        "alerts": alerts if scored.has_outcomes else {"load": alerts["load"]},
         "alerted_stays": counts.alerted.mean(),
         "burden": burden(scored),
         "alarms_by_hour": false_alarms_by_hour(scored),
         "thresholds": _threshold_table(contender, window),
-        "subgroups": list(by_group),
     }
-    return numbers | _with_outcomes(contender, rules["NEWS"], window) if rules else numbers
 
 
-def _with_outcomes(contender: Contender, news_points: Scored, window: float) -> dict[str, Any]:
+def outcome_numbers(contender: Contender, news_points: Scored, window: float) -> dict[str, Any]:
     scored, cohort, counts = contender.scored, contender.cohort, contender.counts(window)
     news = rule_beside(contender, "NEWS", news_points).counts_at_load(contender.load, window)
     leads = warning_hours(cohort, contender.alerts, window)
@@ -73,7 +69,7 @@ def _with_outcomes(contender: Contender, news_points: Scored, window: float) -> 
     }
 
 
-def _caught_among(cohort: Cohort, counts: AlertCounts, stays: np.ndarray) -> Any:
+def _caught_among(cohort: Cohort, counts: AlertCounts, stays: np.ndarray) -> Estimate:
     people = cohort.people[stays]
     return share_estimate(resampled_ratios(counts.caught[stays], np.ones(len(people)), people), people)
 
@@ -84,6 +80,7 @@ def rule_numbers(first: Contender, rules: dict[str, Scored], window: float) -> d
     bedside = {name: rule_beside(first, name, rules[name]) for name in SCORES}
     thresholds = decision_thresholds(labels)
     return {
+        "uses_gcs": has_gcs(cohort),
         "baselines": {name: rule.summary() for name, rule in rules.items()},
         "bedside": {
             name: {
@@ -119,6 +116,13 @@ def _threshold_row(contender: Contender, window: float, known: Scored | None = N
     row = {"threshold": contender.threshold, "is_current": False, "alarmed_hours": alarms.mean()}
     row |= {"alerted_stays": counts.alerted.mean(), "load": values["load"]}
     return row | values | {"utility": normalised_utility(known.gamma, alarms)} if known.has_outcomes else row
+
+
+def subgroup_numbers(contender: Contender, groups: list[Group], window: float) -> dict[str, Any]:
+    cohort, counts = contender.cohort, contender.counts(window)
+    clock = Schema((cohort.schema["ICULOS"],))  # No other variable is needed, and each group would copy them.
+    scored = replace(contender.scored, cohort=replace(cohort, values=cohort.values_for(clock), schema=clock))
+    return {"subgroups": [_group(scored, counts, group) for group in groups]}
 
 
 def _group(scored: Scored, counts: AlertCounts, group: Group) -> dict[str, Any]:
