@@ -15,13 +15,10 @@ from examples.synthetic_events import make_export
 
 MAPPING = ROOT / "examples/warehouse/site.toml"
 EVENTS_A_SHARD = 2_500_000
-# Every column is parsed, as `prepare` must parse it, and each batch is then dropped.
+# The least that Polars can do with every column: in CSV, even times and numbers stay text.
 SCAN = """import polars as pl, sys
 files = f"{sys.argv[1]}/events/*"
-if sys.argv[2] == "parquet":
-    table = pl.scan_parquet(files)
-else:
-    table = pl.scan_csv(files, schema_overrides={"time": pl.Datetime, "available": pl.Datetime, "value": pl.String})
+table = pl.scan_parquet(files) if sys.argv[2] == "parquet" else pl.scan_csv(files, infer_schema=False)
 for batch in table.collect_batches():
     pass"""
 

@@ -16,7 +16,9 @@ sepsiscast prepare mimic-iv hours.parquet --mapping mimic-iv --sepsis mimic-code
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("source", metavar="DATA", type=Path, help="a folder of event tables, a MEDS dataset, or FHIR")
+    parser.add_argument(
+        "source", metavar="DATA", type=Path, help="event tables in a folder, MEDS, FHIR, or hourly records"
+    )
     parser.add_argument("target", metavar="OUT", type=Path, help="the hourly table: .csv, .tsv or .parquet")
     parser.add_argument(
         "--evidence", metavar="FILE", type=Path, help="also write the grounds of each onset, for review"

@@ -14,11 +14,13 @@ from sepsiscast.events.stays import AS_WRITTEN, stay_variables
 from sepsiscast.records.sense import unit_problem
 from sepsiscast.schema import units
 from sepsiscast.schema.concepts import VASOPRESSORS
-from sepsiscast.schema.variables import CHALLENGE, GCS, VITALS
+from sepsiscast.schema.variables import CHALLENGE, GCS
 
 _ENOUGH = 20  # Fewer losses than this are slips, even where they are most of what there was.
+_FEW_STAYS = 3
 _UNUSABLE = (UNKNOWN_UNIT, decoding.NOT_A_NUMBER, decoding.IMPOSSIBLE)
 _UNTIMED = (decoding.NO_TIME, decoding.UNREADABLE_TIME, decoding.NO_TIME_OF_DAY)
+_MONITORED = ("HR", "O2Sat", "SBP", "MAP", "Resp")  # A temperature alone may be a blood gas's.
 _MOST_NAMED = 8
 
 
@@ -29,7 +31,7 @@ def listed(counts: Counter[str]) -> str:
 def problems(book: Codebook, roster: Roster, tally: Tally) -> list[SepsiscastError]:
     """Each would make the result wrong."""
     found = [*_clock_problems(roster, tally), *_value_problems(book, tally), *_stay_problems(book, roster)]
-    are_vitals_unmapped = tally.by_cause()[UNMAPPED] and not tally.has(book, *VITALS)
+    are_vitals_unmapped = tally.by_cause()[UNMAPPED] and not tally.has(book, *_MONITORED)
     if not found and (are_vitals_unmapped or not tally.is_measured.any()):
         causes = listed(lost(tally)) or "none"
         advice = "Inspect the export, to list its codes and draft their mapping."
@@ -107,6 +109,9 @@ def _stay_problems(book: Codebook, roster: Roster) -> list[SepsiscastError]:
             stays = np.flatnonzero(np.isfinite(values))
             if len(stays) and (problem := unit_problem(variable, values[stays], stays)):
                 found.append(problem.at("the stays"))
+            elif np.isinf(values).sum() > max(len(stays), _FEW_STAYS):
+                advice = [" Declare its codes with ", Setting("sex"), "."] * (variable.name == "Gender")
+                found.append(SepsiscastError(f"the stays: most values of {variable.name} cannot be read.", *advice))
     return found
 
 

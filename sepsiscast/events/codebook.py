@@ -77,7 +77,7 @@ class Codebook:
         self.rules = [rule for place, rule in enumerate(rules) if rule not in rules[:place]]
         self.rule_of = [self.rules.index(rule) for rule in rules]
         timed = [variable for variable in self.concepts if variable.is_measured]
-        self._measured = [variable.name for variable in timed]
+        self._measured = {plain(variable.name): variable.name for variable in timed}
         names = (*mapping.columns, *self._measured, *(name for variable in timed for name in variable.synonyms))
         self._beginnings = tuple(map(plain, names))
         self._loinc = {code: Code(variable.name) for variable in timed for code in variable.loinc} | standard().codes
@@ -86,11 +86,17 @@ class Codebook:
         entries = (*self.layout.codes.values(), *self.layout.patterns.values(), *self.layout.drugs.values())
         for name in sorted({entry.variable for entry in entries} | {table.otherwise for table in self.layout.events}):
             if name and not self._our_name(name):
-                near = "".join(f" Is it {close}?" for close in difflib.get_close_matches(name, self._measured, 1))
+                near = "".join(
+                    f" Is it {close}?" for close in difflib.get_close_matches(name, self._measured.values(), 1)
+                )
                 raise SepsiscastError(
                     f"The mapping gives a code the meaning {name!r}, which is not one of our names.{near} "
                     "A variable of your own must be declared."
                 )
+
+    def position(self, name: str) -> int:
+        """Among the concepts, where a site's `weight` goes by the labels' name for it, `Weight`."""
+        return self.schema.index(name) if name in self.schema else self.concepts.index(name)
 
     def meaning(self, written: Written) -> Meaning:
         if (meaning := self._meanings.get(written)) is None:
@@ -101,7 +107,7 @@ class Codebook:
 
     def _our_name(self, name: str) -> str | None:
         found = self._match(name)
-        return found.variable.name if found and found.variable.name in self._measured else None
+        return self._measured.get(plain(found.variable.name)) if found else None
 
     def _match(self, name: str) -> Match | None:
         """Most of an export's thousands of codes do not even begin as a name of ours does."""
@@ -179,7 +185,7 @@ def _by_route(name: str | None, written: Written) -> str | None:
 
 def _as_labels_need_it(variable: Variable) -> Variable:
     """A site's own variable may be one that labels read, such as PaO2. It then has their unit and range."""
-    concept = next((concept for concept in LABEL_CONCEPTS if concept.name == variable.name), variable)
+    concept = next((concept for concept in LABEL_CONCEPTS if plain(concept.name) == plain(variable.name)), variable)
     if variable.unit and units.spelling(variable.unit) != units.spelling(concept.unit):
         raise SepsiscastError(f"Events give {concept.name} in {concept.unit}. Declare it so, or under another name.")
     return concept._replace(kind=variable.kind)

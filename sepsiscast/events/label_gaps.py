@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+import numpy as np
 import polars as pl
 
 from sepsiscast.events.codebook import Codebook
@@ -19,7 +20,7 @@ def why_unlabelled(book: Codebook, roster: Roster, tally: Tally) -> str | None:
     sepsis = book.mapping.sepsis
     lacking = []
     for names in (DEFINITIONS[sepsis].cultures, DEFINITIONS[sepsis].antibiotics):
-        treated = pl.Series("treated", tally.treated[:, list(map(TREATMENTS.index, names))].any(axis=1))
+        treated = pl.Series("treated", tally.treated @ np.isin(TREATMENTS, names))
         sites = roster.stays.select("site", treated).group_by("site").agg(pl.col("treated").any(), pl.len())
         if not treated.any():
             lacking.append(" or ".join(names))

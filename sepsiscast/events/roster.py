@@ -73,16 +73,21 @@ class Roster:
             stay = np.append(stay, self._stays_by_subject[firsts + nth].astype(np.int32))
             nameless = nameless[counts == 0]
         admitted, concept = self.admitted[stay], decoded.concept[rows]
-        at, known, until = (
-            np.clip(seconds_since(times[rows], admitted), -_FAR, _FAR).astype(np.int32)
-            for times in (decoded.time, decoded.available, decoded.end)
-        )
+        at = _seconds(decoded.time[rows], admitted)
+        known, until = at.copy(), at.copy()
+        for seconds, times in ((known, decoded.available), (until, decoded.end)):
+            later = np.flatnonzero((times != decoded.time)[rows])
+            seconds[later] = _seconds(times[rows[later]], admitted[later])
         reach = (is_treatment * _TREATMENT_REACH)[concept]
         events = Events(stay, concept, at, known, until, decoded.tag[rows], decoded.value[rows])
         if not (near := (until >= -DAY - reach) & (at <= self.leaves[stay] + reach)).all():
             kept = np.flatnonzero(near)
             events, rows = events.take(kept), rows[kept]
         return events, rows, nameless
+
+
+def _seconds(micros: np.ndarray, admitted: np.ndarray) -> np.ndarray:
+    return np.clip(seconds_since(micros, admitted), -_FAR, _FAR).astype(np.int32)
 
 
 def _positions(frame: pl.DataFrame, column: str, identifiers: pl.Series) -> np.ndarray:

@@ -73,7 +73,7 @@ class Tally:
             self.add_sample(kind, sample)
 
     def has(self, book: Codebook, *concepts: str) -> bool:
-        return any(self.concepts[book.concepts.index(name)] for name in concepts)
+        return any(self.concepts[book.position(name)] for name in concepts)
 
     def wants_sample(self, kind: Unitless) -> bool:
         return kind not in self.samples or len(self.samples[kind].values) < _SAMPLE
@@ -136,6 +136,7 @@ def _placed(frame: pl.DataFrame, name: str, roster: Roster, book: Codebook, tall
     if not wanted.any():
         return []
     if not wanted.all():  # Most of a real export is never parsed.
+        frame = frame.drop(Written._fields, strict=False)
         frame, kinds = frame.filter(pl.Series(wanted)), kinds._replace(of_row=kinds.of_row[wanted])
     decoded = decode(frame, book, kinds)
     for zoned, rows in ((True, decoded.zoned), (False, decoded.unzoned)):

@@ -49,7 +49,7 @@ def decode_stays(frame: pl.DataFrame, book: Codebook) -> pl.DataFrame:
     for variable in stay_variables(book):
         if variable.name not in frame.columns and variable.name not in derived:
             continue
-        concept, numbers = book.concepts.index(variable.name), np.full(len(frame), np.nan)
+        concept, numbers = book.position(variable.name), np.full(len(frame), np.nan)
         if variable.name in frame.columns:
             read = read_series(frame[variable.name], book.rules[book.rule_of[concept]])
             scale, offset = known_conversion(variable, book.mapping.unit_of(variable) or variable.unit)

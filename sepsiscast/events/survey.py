@@ -56,9 +56,10 @@ def survey(source: Any, mapping: Mapping, workers: Workers, needs: Needs = NO_NE
     cohort = replace(concatenate([part.cohort for part in parts]), findings=findings) if parts else None
     codes: dict[str, dict[str, None]] = defaultdict(dict)
     units: dict[str, dict[str, None]] = defaultdict(dict)
+    names = (*book.schema.names, *book.concepts.names[len(book.schema) :])
     for (kind, cause), _ in tally.rows.most_common():
         if cause is None:
-            name = book.concepts.names[book.meaning(kind).concept]
+            name = names[book.meaning(kind).concept]
             codes[name][kind.code or ""] = units[name][kind.unit or "none"] = None
     notes = [*findings.problems, *checks.unknown_units(book, tally)]
     listed = [{name: list(found) for name, found in by_name.items()} for by_name in (codes, units)]

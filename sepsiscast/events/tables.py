@@ -84,9 +84,9 @@ def _combined(frame: pl.DataFrame, role: str, names: list[str]) -> pl.Series:
 def _shards_of(source: Any, name: str) -> list[Any]:
     if not isinstance(source, dict):
         return list(find_table(Path(source), name))
-    if name not in source:
-        raise NoTableError(f"The data has no table {name!r}. Give {{'stays': ..., 'events': ...}}.")
-    return [Path(source[name]) if isinstance(source[name], str) else source[name]]
+    if not hasattr(type(source.get(name)), "columns"):
+        raise NoTableError(f"The data has no table {name!r}. Give {{'stays': frame, 'events': frame}}.")
+    return [source[name]]
 
 
 def _named(header: Sequence[str], role: str, names: Sequence[str], origin: str) -> list[str]:

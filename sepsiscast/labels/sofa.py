@@ -29,7 +29,7 @@ class Criterion(NamedTuple):
 
 
 def _count(conditions: Iterable[np.ndarray]) -> np.ndarray:
-    return np.sum(list(conditions), axis=0, dtype=np.int8)
+    return np.add.reduce(list(conditions), dtype=np.int8)
 
 
 def _criteria(timeline: Timeline) -> Iterator[Criterion]:

@@ -210,3 +210,9 @@ def test_mimic_agrees_with_the_reference_and_with_its_meds_copy(external):
     assert (stays["ours"].is_null() == stays["theirs"].is_null()).sum() >= 111
     assert ((stays["ours"] - stays["theirs"]).abs() <= 2).mean() >= 0.95
     assert labels.vital_signs(external, "mimic-iv").equals(labels.vital_signs(external, "mimic-iv-meds"))
+
+
+def test_hourly_records_are_prepared_as_they_are(folder, tmp_path, cli):
+    assert "12  stays with hourly rows" in cli("prepare", folder, tmp_path / "hours.csv").out
+    np.testing.assert_array_equal(*(sepsiscast.predict(data).probability for data in (folder, tmp_path / "hours.csv")))
+    assert cli("prepare", tmp_path / "hours.csv", tmp_path / "hours.csv").status

@@ -205,6 +205,8 @@ def test_sex_coded_as_one_and_two_is_refused():
     stays = [stay(f"s{number}", Gender=1 + number % 2) for number in range(8)]
     with pytest.raises(SepsiscastError, match="Gender holds 2"):
         load(export([event(1, "HR", 80, stay="s1")], stays))
+    with pytest.raises(SepsiscastError, match="most values of Gender"):
+        load(export([event(1, "HR", 80, stay="s1")], [row | {"Gender": "Frau"} for row in stays]))
 
 
 def test_identifiers_join_whatever_type_each_table_gave_them():
@@ -220,3 +222,9 @@ def test_a_unit_in_the_name_of_a_stays_column_is_not_lost():
         sepsiscast.prepare(source, mapping=sepsiscast.Mapping(units={"HospAdmTime": "min"})).table["HospAdmTime"][0]
         == -1.5
     )
+
+
+def test_a_sites_own_variable_may_be_one_that_labels_read():
+    treated = [event(1, "HR", 80), event(1, "BloodCulture"), event(1, "Antibiotic"), event(1, "FiO2", 0.5)]
+    cohort = load(export([*treated, event(2, "pao2", 10, "kPa")]), "mimic-code", ["pao2"])
+    assert measured(cohort, "pao2") == pytest.approx({2: 75}, abs=0.01) and cohort.onsets.tolist() == [1]

@@ -94,3 +94,8 @@ def test_a_site_that_sent_no_cultures_is_not_taken_for_one_without_sepsis():
     events = [event(1, code, 80) for code in ("HR", "BloodCulture", "Antibiotic")] + [event(1, "Antibiotic", stay="s1")]
     assert "BloodCulture, from every site" in notes(load(export(events, stays)))
     assert load(export([*events, event(1, "BloodCulture", stay="s1")], stays)).labelled
+
+
+def test_mimic_code_counts_only_damage_and_antibiotics_in_the_icu():
+    assert onset(event(5, "BloodCulture"), event(6, "Antibiotic"), damage=-10, sepsis="mimic-code") == 1
+    assert onset(event(5, "BloodCulture"), event(-1, "Antibiotic", end=90), damage=5, sepsis="mimic-code") is None
