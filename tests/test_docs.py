@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from sepsiscast.cli.parser import build_parser
+from sepsiscast.cli.parser import COMMANDS, build_parser
 from sepsiscast.schema.variables import VARIABLES
 from tests.conftest import ROOT
 
@@ -44,7 +44,7 @@ def test_the_table_of_variables_is_the_codes():
         assert f"| `{name}` | {unit} | {low:,g} to {high:,g} |" in page
 
 
-@pytest.mark.parametrize("command", "predict evaluate train crossval report explain adapt stream info".split())
+@pytest.mark.parametrize("command", COMMANDS)
 def test_each_command_has_help_with_an_example(command, capsys):
     with pytest.raises(SystemExit):
         build_parser([command]).parse_args([command, "--help"])
