@@ -133,7 +133,8 @@ def restart(folder, options, random):
         loaded = time.perf_counter() - started
         status = dict(line.split(":") for line in Path(f"/proc/{running.pid}/status").read_text().splitlines())
         megabytes = int(status["VmHWM"].split()[0]) * 1024 / 1e6
-        result = f"first new risk in {ready:.1f} s ({used:.1f} s of CPU), every bed's in {loaded:.1f} s"
+        result = f"first new risk in {ready:.1f} s, all in {loaded:.1f} s"
+        result += f" ({used:.1f} and {cpu_seconds(running):.1f} s of CPU)"
     work = f"Restart: 1,000 beds with {current:,} events, {STAYS_A_YEAR:,} discharged stays with {events - current:,}"
     yield work, f"{result}; {megabytes:.0f} MB at most"
 

@@ -19,7 +19,7 @@ from sepsiscast.schema.variables import GCS, LAST_HOUR
 from sepsiscast.scoring.history import History
 from sepsiscast.service import clock
 from sepsiscast.service.incoming import decode_events, stay_row, text_frame
-from sepsiscast.service.store import KEYED_FIELDS, Stay, Store
+from sepsiscast.service.store import Stay, Store
 
 _KEY, _CONCEPT, _VALUE, _AT, _KNOWN, _HOUR = range(6)  # The columns of a bed's measurements.
 
@@ -121,11 +121,11 @@ class BedMaker:
         events = [self._store.events_of(stay) for stay in stays]
         if not any(events):
             return None
-        columns = dict(zip(KEYED_FIELDS, zip(*itertools.chain(*events), strict=True), strict=True))
-        found = decode_events(columns, [instants(name, columns[name]) for name in ("time", "available")], self._book)
+        keys, times, availables, values, kinds = zip(*itertools.chain(*events), strict=True)
+        found = decode_events(kinds, values, [instants("time", times), instants("available", availables)], self._book)
         owners = np.repeat([stay.key for stay in stays], [len(own) for own in events])
         usable = found.cause == 0
-        facts = owners, np.array(columns["key"]), found.concept, found.value, found.time, found.available
+        facts = owners, np.array(keys), found.concept, found.value, found.time, found.available
         return Readings(*(column[usable] for column in facts))
 
     def add(self, beds: Sequence[Bed], readings: Readings) -> None:

@@ -90,7 +90,7 @@ def _connected(path: Path) -> Iterator[sqlite3.Connection]:
             connection.executescript(
                 "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"  # A commit survives a power cut.
                 "PRAGMA secure_delete = ON; PRAGMA temp_store = MEMORY;"  # No record lingers, here or in /tmp.
-                "PRAGMA cache_size = -32000; PRAGMA wal_autocheckpoint = 10000;"
+                "PRAGMA cache_size = -16000; PRAGMA wal_autocheckpoint = 10000;"
             )
             yield connection
     except sqlite3.Error as error:

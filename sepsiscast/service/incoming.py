@@ -30,7 +30,7 @@ from sepsiscast.reading.numbers import MISSING
 from sepsiscast.schema.names import plain
 from sepsiscast.scoring.monitor import LONGEST_IDENTIFIER
 from sepsiscast.service import clock
-from sepsiscast.service.store import Event, Stay
+from sepsiscast.service.store import KIND_FIELDS, KIND_SEPARATOR, Event, Stay
 
 LARGEST_REQUEST = 10_000_000  # Bytes.
 MOST_EVENTS = 50_000
@@ -39,7 +39,6 @@ _EVENT_TIMES = ("time", "available", "end")
 _LONGEST_TEXT = 2000
 _FIELDS = frozenset(Event._fields)
 _AS_SENT = Event._fields[Event._fields.index("code") :]
-_KIND = [name for name in Written._fields if name in _FIELDS]
 MIXED_CLOCKS = "Some of this stay's times have an offset, and some have none. Set time_zone in the mapping."
 
 Row = dict[str, str | None]
@@ -108,13 +107,13 @@ def value_columns(values: Sequence[float | str | None]) -> list[pl.Series]:
     return [numbers, pl.Series("text", [value if type(value) is str else None for value in values], pl.String)]
 
 
-def decode_events(columns: dict[str, Sequence[Any]], times: Sequence[pl.Series], book: Codebook) -> Decoded:
-    """The kinds are sorted out here, since Polars would spend milliseconds on them even for one event."""
-    places: dict[tuple[Any, ...], int] = {}
-    of_row = [places.setdefault(kind, len(places)) for kind in zip(*(columns[name] for name in _KIND), strict=True)]
-    written = [Written(**dict(zip(_KIND, kind, strict=True))) for kind in places]
-    kinds = Kinds(written, [book.meaning(kind) for kind in written], np.array(of_row))
-    return decode(pl.DataFrame([*times, *value_columns(columns["value"])]), book, kinds)
+def decode_events(kinds: Sequence[str], values: Sequence[Any], times: Sequence[pl.Series], book: Codebook) -> Decoded:
+    """Each kind is its KIND_FIELDS, joined. Polars would spend milliseconds on them, even for one event."""
+    places = {kind: place for place, kind in enumerate(dict.fromkeys(kinds))}
+    written = [Written(**dict(zip(KIND_FIELDS, kind.split(KIND_SEPARATOR), strict=True))) for kind in places]
+    of_row = np.fromiter(map(places.__getitem__, kinds), int, len(kinds))
+    frame = pl.DataFrame([*times, *value_columns(values)])
+    return decode(frame, book, Kinds(written, [book.meaning(kind) for kind in written], of_row))
 
 
 def read_events(items: Any, book: Codebook, now: int, receipt: Receipt, *, is_fhir: bool = False) -> list[Arrival]:
@@ -138,9 +137,7 @@ def read_events(items: Any, book: Codebook, now: int, receipt: Receipt, *, is_fh
             receipt.refuse(place, name, error)
     if not rows:
         return arrivals
-    columns: dict[str, Any] = {name: [row.get(name) for row in rows.values()] for name in (*_KIND, "value")}
-    texts = {name: [row.get(name) for row in rows.values()] for name in _EVENT_TIMES}
-    found, doubts = _decoded(columns, texts, book)
+    found, doubts = _decoded(list(rows.values()), book)
     facts = found.cause, found.concept, found.value, found.time, found.available, found.end, found.zoned, found.unzoned
     for (place, row), doubt, *fact in zip(rows.items(), doubts, *(column.tolist() for column in facts), strict=True):
         cause, concept, value, time, available, end, zoned, unzoned = fact
@@ -184,13 +181,15 @@ def _under_our_names(item: dict[str, Any], ours: dict[str, str], book: Codebook)
     return renamed
 
 
-def _decoded(columns: dict[str, Any], times: dict[str, list[Any]], book: Codebook) -> tuple[Decoded, list[str | None]]:
+def _decoded(rows: Sequence[dict[str, Any]], book: Codebook) -> tuple[Decoded, list[str | None]]:
     """Also gives each row's doubt, if it has a date such as 03/04/2024."""
-    doubts: list[str | None] = [None] * len(times["time"])
+    kinds = [KIND_SEPARATOR.join([row.get(name) or "" for name in KIND_FIELDS]) for row in rows]
+    times = {name: [row.get(name) for row in rows] for name in _EVENT_TIMES}
+    doubts: list[str | None] = [None] * len(rows)
 
     def attempt() -> Decoded:
         series = [pl.Series(name, texts, pl.String) for name, texts in times.items() if any(texts)]
-        return decode_events(columns, series, book)
+        return decode_events(kinds, [row.get("value") for row in rows], series, book)
 
     try:
         return attempt(), doubts

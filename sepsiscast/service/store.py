@@ -69,6 +69,9 @@ _STAYS = f"""SELECT {", ".join(Stay._fields[:-1])},
 KEYED_FIELDS = ("key", *Event._fields)
 _EVENT_COLUMNS = ", ".join(f'"{name}"' for name in KEYED_FIELDS)
 _EVENTS = f"SELECT {_EVENT_COLUMNS} FROM events"
+KIND_FIELDS = ("code", "unit", "route", "aliases", "description")
+KIND_SEPARATOR = "\x01"  # No event holds it. One text is fetched much sooner than five, and a restart reads millions.
+_KIND = f" || '{KIND_SEPARATOR}' || ".join(f"ifnull({name}, '')" for name in KIND_FIELDS)
 _AMONG = "IN (SELECT value FROM json_each(?))"
 KeyedEvent = tuple[Any, ...]  # An event's key, and then its fields.
 
@@ -120,14 +123,13 @@ class Store:
             found[row[0]].append((key, Event(*row)))
         return found
 
-    def events_of(self, stay: Stay) -> list[KeyedEvent]:
-        """Its own, and its subject's from the day before it on."""
-        theirs = f"{_EVENTS} WHERE stay IS NULL AND subject = ? AND time BETWEEN ? AND ?"
-        span = (
-            stay.admitted - clock.DAY - clock.SECOND,
-            clock.FAR if stay.discharged is None else stay.discharged + clock.SECOND,
-        )
-        return self._execute(f"{_EVENTS} WHERE stay = ? UNION ALL {theirs}", (stay.key, stay.subject, *span)).fetchall()
+    def events_of(self, stay: Stay) -> list[tuple[int, int, int, float | str | None, str]]:
+        """The key, time, `available`, value and kind of its own events, and its subject's from a day before it."""
+        events = f"SELECT key, time, available, value, {_KIND} FROM events"
+        theirs = f"{events} WHERE stay IS NULL AND subject = ? AND time BETWEEN ? AND ?"
+        last = clock.FAR if stay.discharged is None else stay.discharged + clock.SECOND
+        wanted = stay.key, stay.subject, stay.admitted - clock.DAY - clock.SECOND, last
+        return self._execute(f"{events} WHERE stay = ? UNION ALL {theirs}", wanted).fetchall()
 
     def all_events(self) -> sqlite3.Cursor:
         return self._execute(_EVENTS)

@@ -145,7 +145,9 @@ class Ward:
         absent = [key for key in keys if not self._beds[key]]
         for first in range(0, len(absent), _BEDS_AT_ONCE):
             stays = self.store.stays("key", absent[first : first + _BEDS_AT_ONCE])
-            self._beds.update((bed.stay.key, bed) for bed in self._maker.load(stays, self.now()))
+            beds = self._maker.load(stays, self.now())
+            self._maker.build([(bed, bed.latest) for bed in beds])
+            self._beds.update((bed.stay.key, bed) for bed in beds)
         return [bed for key in keys if (bed := self._beds[key])]
 
     def _to_change(self, keys: Iterable[int]) -> list[Bed]:
