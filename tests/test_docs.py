@@ -39,9 +39,11 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_table_of_variables_is_the_codes():
-    page = (ROOT / "docs/input.md").read_text()
-    for name, unit, low, high, *_ in VARIABLES:
-        assert f"| `{name}` | {unit} | {low:,g} to {high:,g} |" in page
+    lines = (ROOT / "docs/input.md").read_text().splitlines()
+    for each in (variable for variable in VARIABLES if not variable.is_flag):
+        (row,) = (line for line in lines if f"`{each.name}` {each.low:,g}\N{EN DASH}{each.high:,g}" in line)
+        unit, _, others = map(str.strip, row.split("|")[1:-1])
+        assert (unit, others) == (each.unit, ", ".join(other for other, *_ in each.conversions))
 
 
 @pytest.mark.parametrize("command", COMMANDS)
