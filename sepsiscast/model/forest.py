@@ -18,14 +18,16 @@ ROWS_TOGETHER = 1024  # A multiple of this is the quickest number of rows to sco
 _FEW_ROWS = 48
 _GROUP = 16  # Trees whose leaves are found before they are added.
 _LAST_BIN = 255
+_BYTE_SHIFT = -128  # Bins are held as signed bytes, which compare in one instruction.
 _EDGES_TOGETHER = 4
+_TILE = 256  # Rows that are binned together. Their features stay in the processor's cache.
 
 # The columns of `Forest`'s tables.
 _FEATURE, _THRESHOLD, _LEFT, _RIGHT = range(4)  # nodes
 _SCALE, _BIN, _FROM, _TO = range(4)  # moves
 _ROOT, _DEPTH, _FIRST_LEAF = range(3)  # trees
 _SOURCE, _FIRST_EDGE = range(2)  # scales
-_Move = tuple[np.uint32, np.uint8, np.uint8, np.uint8]
+_Move = tuple[np.uint32, np.int8, np.uint8, np.uint8]
 
 
 class Forest(NamedTuple):
@@ -59,7 +61,7 @@ def _walk(
     values: np.ndarray,
 ) -> np.ndarray:
     scores = np.zeros(len(features))
-    bins = np.empty(((len(scales) - 1) * (len(features) > _FEW_ROWS), ROWS_TOGETHER), np.uint8)
+    bins = np.empty(((len(scales) - 1) * (len(features) > _FEW_ROWS), ROWS_TOGETHER), np.int8)
     leaves = np.empty((_GROUP, ROWS_TOGETHER), np.uint8)
     at = np.empty(_GROUP, np.uint32)
     for first in range(0, len(features), ROWS_TOGETHER):
@@ -78,20 +80,23 @@ def _walk(
 
 @kernel
 def _find_bins(rows: np.ndarray, scales: np.ndarray, edges: np.ndarray, bins: np.ndarray) -> None:
-    column, counts = np.empty(len(rows), np.float32), np.empty(len(rows), np.int32)
-    for scale in range(len(bins)):
-        feature, bin_of_nan = np.uint64(scales[scale, _SOURCE] >> 1), (scales[scale, _SOURCE] & 1) * _LAST_BIN
-        for row in range(len(rows)):
-            column[row] = rows[row, feature]
-        for row in range(len(rows)):
-            counts[row] = bin_of_nan * np.isnan(column[row])
-        for edge in range(scales[scale, _FIRST_EDGE], scales[scale + 1, _FIRST_EDGE], _EDGES_TOGETHER):
-            a, b, c, d = edges[edge], edges[edge + 1], edges[edge + 2], edges[edge + 3]
-            for row in range(len(rows)):
-                value = column[row]
-                counts[row] += (value > a) + (value > b) + (value > c) + (value > d)
-        for row in range(len(rows)):
-            bins[scale, row] = counts[row]
+    column, counts = np.zeros(_TILE, np.float32), np.empty(_TILE, np.int32)
+    for first in range(0, len(rows), _TILE):
+        tile = rows[first : first + _TILE]
+        for scale in range(len(bins)):
+            feature, bin_of_nan = np.uint64(scales[scale, _SOURCE] >> 1), (scales[scale, _SOURCE] & 1) * _LAST_BIN
+            if scale == 0 or feature != scales[scale - 1, _SOURCE] >> 1:
+                for row in range(len(tile)):
+                    column[row] = tile[row, feature]
+            for row in range(_TILE):
+                counts[row] = bin_of_nan * np.isnan(column[row]) + _BYTE_SHIFT
+            for edge in range(scales[scale, _FIRST_EDGE], scales[scale + 1, _FIRST_EDGE], _EDGES_TOGETHER):
+                a, b, c, d = edges[edge], edges[edge + 1], edges[edge + 2], edges[edge + 3]
+                for row in range(_TILE):
+                    value = column[row]
+                    counts[row] += (value > a) + (value > b) + (value > c) + (value > d)
+            for row in range(_TILE):
+                bins[scale, np.uint64(first + row)] = counts[row]
 
 
 @kernel
@@ -108,7 +113,8 @@ def _move_together(bins: np.ndarray, group: np.ndarray, moves: np.ndarray, leave
 
 @kernel
 def _move(moves: np.ndarray, move: int) -> _Move:
-    return moves[move, _SCALE], np.uint8(moves[move, _BIN]), np.uint8(moves[move, _FROM]), np.uint8(moves[move, _TO])
+    last_bin_left = np.int8(moves[move, _BIN] + _BYTE_SHIFT)
+    return moves[move, _SCALE], last_bin_left, np.uint8(moves[move, _FROM]), np.uint8(moves[move, _TO])
 
 
 @kernel
