@@ -21,6 +21,7 @@ sepsiscast replay mimic-iv http://127.0.0.1:8000 --mapping mimic-iv --delay 90 -
 """
 
 _LONGEST_DELAY = 30 * 24 * 60
+_PATIENCE_SECONDS = 20
 
 
 def _minutes(text: str) -> int:
@@ -39,13 +40,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    secret = token.read_token(options.token_file) if options.token_file else token.given_token()
-    if not secret:
+    if not (options.token_file or token.given_token()):
         raise SepsiscastError(f"Give the service's token: --token-file DATABASE.token, or {token.VARIABLE}.")
     mapping = mapping_of(options)
     if not is_events(options.data, mapping):
         raise SepsiscastError(f"{options.data} is no export of timestamped events. Hourly rows go to `stream`.")
-    with contextlib.closing(Client(options.url, secret)) as client:
+    with contextlib.closing(Client(options.url, patience=_PATIENCE_SECONDS)) as client:
+        client.ask("GET", "/health")  # A server that was started just now has written its token by then.
+        client.token = token.read_token(options.token_file) if options.token_file else token.given_token()
         played = replay(options.data, client, mapping, delay_minutes=options.delay, speed=options.speed)
     if played.days_moved:
         log.info(f"The export's times are in the future, so all were moved back by {played.days_moved:,} days.")

@@ -59,7 +59,8 @@ def _answer(monitor: Monitor, patient: str, message: dict[str, Any]) -> dict[str
         return {"patient": patient, "discharged": True}
     scored = monitor.update(patient, message)
     answer = {"patient": patient, "ICULOS": scored.hour, "probability": scored.probability, "alarm": scored.alarm}
-    answer["alert"] = scored.alert
+    if scored.alert:
+        answer["alert"] = True
     if scored.latest:
         answer["latest"] = dict(zip(("ICULOS", "probability", "alarm"), scored.latest, strict=True))
     if scored.converted:

@@ -10,8 +10,10 @@ from sepsiscast.service.database import beside, make_private
 VARIABLE = "SEPSISCAST_TOKEN"
 
 
-def given_token() -> str | None:
-    return checked(os.environ[VARIABLE], VARIABLE) if os.environ.get(VARIABLE, "").strip() else None
+def given_token() -> str:
+    """Empty if the environment has none."""
+    token = os.environ.get(VARIABLE, "").strip()
+    return token and checked(token, VARIABLE)
 
 
 def token_file(database: Path) -> Path:

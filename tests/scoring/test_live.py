@@ -64,6 +64,11 @@ def test_a_bad_line_gets_an_error_and_changes_nothing(line, cause, model):
     assert [before, after] == answers_to(model, first, last)
 
 
+def test_an_ordinary_answer_has_the_four_documented_fields(model):
+    [answer] = answers_to(model, {"patient": "a", "ICULOS": 3, "HR": 104})
+    assert list(answer) == ["patient", "ICULOS", "probability", "alarm"]
+
+
 def test_conversions_and_drops_are_listed(model):
     monitor = Monitor(model, declared=Declarations({"Krea": "Creatinine"}, {"Creatinine": "umol/L"}))
     answer = monitor.update("a", {"Temp": 104, "Krea": 176.84, "HR": 9999, "Gender": "F"})
@@ -135,7 +140,7 @@ def test_a_late_value_alerts_for_the_latest_hour_once(model):
     _, before, after = answers_to(model, *well, late)
     threshold = (before["probability"] + after["latest"]["probability"]) / 2
     answers = answers_to(replace(model, policy=AlertPolicy(threshold, hold=1)), *well, late, late)
-    assert [answer["alert"] for answer in answers[1:]] == [False, True, False]
+    assert [answer.get("alert") for answer in answers[1:]] == [None, True, None]
     assert answers[2]["latest"] == after["latest"] | {"ICULOS": 2, "alarm": True}
 
 

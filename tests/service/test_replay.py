@@ -1,5 +1,7 @@
 """An export played into a real server, and the pilot that its database then holds."""
 
+import re
+
 import numpy as np
 import polars as pl
 import pytest
@@ -36,7 +38,8 @@ def test_a_date_shifted_export_issues_the_alerts_of_batch_scoring_and_only_once(
         expected = np.flatnonzero(model.policy.alerts(np.array(risks[name][:length]), np.arange(1, length + 1))) + 1
         assert [alert["ICULOS"] for alert in alerts if alert["stay"] == name] == expected.tolist()
     assert len(alerts) > 3
-    assert "No sepsiscast service answered" in cli("replay", export, running.url).err
+    monkeypatch.setattr("sepsiscast.cli.replay._PATIENCE_SECONDS", 0.3)
+    assert re.search("Waiting.*No sepsiscast service answered", cli("replay", export, running.url).err, re.DOTALL)
 
 
 def test_mimic_with_results_delayed_ends_in_the_risks_and_labels_of_batch_scoring(external, tmp_path, model):
