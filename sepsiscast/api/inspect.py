@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from sepsiscast.errors import SepsiscastError, Setting
-from sepsiscast.evaluation.comparison import aligned
+from sepsiscast.evaluation.plain_tables import aligned
 from sepsiscast.events.kinds import is_events
 from sepsiscast.events.survey import Unmapped, survey
 from sepsiscast.loading.trial import try_reading, with_settings

@@ -9,7 +9,7 @@ from sepsiscast.api.adapt import adapt
 from sepsiscast.cli import options as shared
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.evaluation.alerts import WINDOW_HOURS
-from sepsiscast.evaluation.comparison import aligned
+from sepsiscast.evaluation.plain_tables import aligned
 from sepsiscast.model.catalog import find_model
 from sepsiscast.training.adapt import Adaptation
 from sepsiscast.writing.models import check_model_path, save_model

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sepsiscast.evaluation.comparison import aligned
+from sepsiscast.evaluation.plain_tables import aligned
 from sepsiscast.evaluation.stress import long_stay_utility, stretched_alarm_rate
 from sepsiscast.evaluation.summary import Scored
 from sepsiscast.training.crossval import HeldOut

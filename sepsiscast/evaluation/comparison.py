@@ -19,6 +19,7 @@ from sepsiscast.evaluation.intervals import (
     is_mostly_defined,
     resampled_ratios,
 )
+from sepsiscast.evaluation.plain_tables import aligned
 
 
 class Figure(NamedTuple):
@@ -110,13 +111,6 @@ class Comparison:
 
     def __repr__(self) -> str:
         return f"Comparison({', '.join(map(repr, self.figures))})"
-
-
-def aligned(rows: list[list[str]]) -> str:
-    """A table as plain text."""
-    rows = [[cell if cell.isprintable() else repr(cell) for cell in row] for row in rows]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
 def compare_contenders(contenders: Sequence[Contender], window: float) -> Comparison:

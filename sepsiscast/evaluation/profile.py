@@ -7,6 +7,9 @@ import numpy as np
 from sepsiscast.evaluation.intervals import FEWEST_PEOPLE
 from sepsiscast.evaluation.stress import LONG_STAY_ROWS
 from sepsiscast.records.cohort import Cohort
+from sepsiscast.schema.units import units_of
+
+_FAR = 1.4  # A median this many times off, and near to where another unit would put it, is worth a note.
 
 
 def profile(cohort: Cohort) -> dict[str, Any]:
@@ -44,3 +47,20 @@ def differences(cohort: Cohort, here: dict[str, Any], training: dict[str, Any] |
         about = {"name": name, "unit": variable.unit, "is_fixed": variable.kind == "fixed"}
         rows.append(about | {"here": ours, "training": theirs, "notes": notes})
     return rows
+
+
+def unit_doubts(cohort: Cohort, training: dict[str, Any] | None) -> dict[str, str]:
+    """By variable. Some units overlap with illness too far for a run to be stopped, but a person can tell."""
+    doubts = {}
+    for variable in cohort.schema:
+        theirs = (training or {}).get("variables", {}).get(variable.name, {}).get("quartiles")
+        if not (variable.is_measured and variable.conversions and theirs):
+            continue
+        values = cohort.column(variable.name)
+        values = values[~np.isnan(values)]
+        if not len(values) or not (median := float(np.median(values))) or 1 / _FAR < theirs[1] / median < _FAR:
+            continue
+        if units := [unit for unit, to in units_of(variable).items() if 0.8 < theirs[1] / median / to.scale < 1.25]:
+            medians = f"{median:.3g}, against {theirs[1]:.3g} in training"
+            doubts[variable.name] = f"{variable.name} has a median of {medians}. Is it in {units[0]}?"
+    return doubts
