@@ -1,6 +1,7 @@
 """An export that is a set of tables, under our names for their columns."""
 
 import logging
+import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -84,6 +85,8 @@ def _combined(frame: pl.DataFrame, role: str, names: list[str]) -> pl.Series:
 def _shards_of(source: Any, name: str) -> list[Any]:
     if not isinstance(source, dict):
         return list(find_table(Path(source), name))
+    if isinstance(source.get(name), str | os.PathLike):
+        return list(find_table((path := Path(source[name])).parent, path.name))
     if not hasattr(type(source.get(name)), "columns"):
         raise NoTableError(f"The data has no table {name!r}. Give {{'stays': frame, 'events': frame}}.")
     return [source[name]]
