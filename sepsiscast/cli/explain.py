@@ -3,10 +3,8 @@
 import argparse
 from pathlib import Path
 
+from sepsiscast.api.explain import explain
 from sepsiscast.cli import options as shared
-from sepsiscast.cli.options import mapping_of, model_of
-from sepsiscast.explaining.explanation import explain_stay
-from sepsiscast.loading.cohorts import load_patient
 
 EXAMPLES = """
 sepsiscast explain examples/synthetic001.psv --plot stay.png
@@ -29,8 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    model, stay = model_of(options), load_patient(options.source, options.patient, mapping_of(options))
-    explanation = explain_stay(model, stay, options.hour)
+    model, mapping = shared.model_of(options), shared.mapping_of(options)
+    explanation = explain(options.source, model, hour=options.hour, patient=options.patient, mapping=mapping)
     if options.plot:
         explanation.plot(options.plot)
     print(explanation.describe(options.top))

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.explaining.words import Chart, background_words, measuring_words, title_of, value_words
+from sepsiscast.explaining.charts import Chart, charts_of
+from sepsiscast.explaining.words import background_words, measuring_words, title_of, value_words
 from sepsiscast.featurising.description import Feature
 from sepsiscast.model.model import Model
 from sepsiscast.openmp import lightgbm
@@ -25,19 +26,15 @@ class Driver(NamedTuple):
     text: str
 
 
-def drivers_of(model: Model, rows: np.ndarray, is_filled: bool = False) -> tuple[float, list[Driver]]:
-    """The baseline and the drivers, largest first, that add up to the log odds of the last of a stay's rows.
+def drivers_of(model: Model, stay: np.ndarray, row: int, is_filled: bool = False) -> tuple[float, list[Driver]]:
+    """The baseline and the drivers, largest first, that add up to the log odds of one row of a stay.
 
-    `rows` has the columns of the model's schema. Where an export fills gaps, no value is sure to be real.
+    `stay` has the columns of the model's schema. `is_filled` says that their export fills its gaps.
     """
-    hours, calibration = rows[:, model.schema.index("ICULOS")], model.calibration
-    charts = {
-        variable.name: Chart(variable, column[known], hours[-1] - hours[known], is_filled)
-        for variable, column, known in zip(model.schema.variables, rows.T, ~np.isnan(rows.T), strict=True)
-    }
-    by_feature, expected = _contributions(model, rows)
+    charts, calibration = charts_of(model.schema, stay, row, is_filled), model.calibration
+    by_feature, expected = _contributions(model, stay[: row + 1])
     sums: dict[Source, float] = collections.defaultdict(float)
-    sums["background", ("ICULOS",)] = float(calibration.stay_term(hours[-1]))
+    sums["background", ("ICULOS",)] = float(calibration.stay_term(charts["ICULOS"].values[-1]))
     for index in np.flatnonzero(by_feature):
         sources = _sources(model.features.described[index], charts)
         for source in sources:

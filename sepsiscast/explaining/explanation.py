@@ -23,12 +23,16 @@ class Explanation:
     why_this_hour: str
     risk: float
     alarm: bool
-    alert: bool
+    alert_hours: list[int]  # Of the whole stay.
     baseline: float
     drivers: list[Driver]  # Largest first, whichever its sign.
     policy: AlertPolicy = field(repr=False)
     stay: Cohort = field(repr=False)
     risks: np.ndarray = field(repr=False)  # For each row of the stay.
+
+    @property
+    def alert(self) -> bool:
+        return self.hour in self.alert_hours
 
     def plot(self, path: str | os.PathLike[str]) -> None:
         """Write a PNG of the stay: the risk, the alerts, the onset, and the leading variables."""
@@ -42,9 +46,8 @@ class Explanation:
         """The `top` largest drivers, each under its group."""
         lines = [
             f"Patient {self.patient!r}, hour {self.hour} ({self.why_this_hour}): risk {self.risk:.2%}, "
-            f"{'above' if self.alarm else 'not above'} the threshold of {self.policy.threshold:.2%}."
-            + " This hour alerts."
-            * self.alert,
+            f"{'above' if self.alarm else 'not above'} the threshold of {self.policy.threshold:.2%}.",
+            f"Hours with an alert: {', '.join(map(str, self.alert_hours)) or 'none'}.",
             "Contributions to the log odds; + raises the risk:",
         ]
         for group, heading in GROUPS.items():
@@ -74,14 +77,14 @@ def explain_stay(model: Model, stay: Cohort, hour: int | None) -> Explanation:
         row, why = np.searchsorted(stay.hours, hour), "as asked"
     else:
         raise SepsiscastError(f"There is no row for hour {hour}. ICULOS runs from {stay.hours[0]} to {stay.hours[-1]}.")
-    baseline, drivers = drivers_of(model, stay.values_for(model.schema)[: row + 1], bool(stay.findings.filled))
+    baseline, drivers = drivers_of(model, stay.values_for(model.schema), int(row), bool(stay.findings.filled))
     return Explanation(
         patient=stay.ids[0],
         hour=int(stay.hours[row]),
         why_this_hour=why,
         risk=float(risks[row]),
         alarm=bool(alarms[row]),
-        alert=bool(model.policy.alerts(risks, stay.hours)[row]),
+        alert_hours=stay.hours[model.policy.alerts(risks, stay.hours)].tolist(),
         baseline=baseline,
         drivers=drivers,
         policy=model.policy,

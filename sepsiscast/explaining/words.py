@@ -1,14 +1,15 @@
 """What was charted for a variable, as a clinician would say it. Only charted values are ever quoted."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
+from sepsiscast.explaining.charts import Chart
 from sepsiscast.schema.variables import Variable
 
 _DAY = 24
 _TREND_HOURS = 6
+_OLDEST = 90  # Exports hide greater ages behind one number, such as 90, 91 or 100.
 _STEADY_SHARE_OF_RANGE, _STEADY_SHARE_OF_VALUE = 0.15, 0.05
 _MAY_BE_FILLED = " (may be filled in, not measured)"
 _UNKNOWN = {
@@ -23,27 +24,13 @@ _FLAGS = {
 }
 
 
-class Chart(NamedTuple):
-    """One variable's values so far, oldest first, and how many hours ago each was charted."""
-
-    variable: Variable
-    values: np.ndarray
-    ages: np.ndarray
-    is_filled: bool = False  # Whether the export fills gaps, so that a value may not be real.
-
-    def changes(self) -> "Chart":
-        """Without the values that repeat the one before."""
-        is_new = np.diff(self.values, prepend=np.nan) != 0
-        return self._replace(values=self.values[is_new], ages=self.ages[is_new])
-
-
 def title_of(variable: Variable) -> str:
     return variable.title[:1].upper() + variable.title[1:] or variable.name
 
 
 def value_words(chart: Chart) -> str:
     """The latest value, where it lies against the normal range, its age and its trend."""
-    variable, value = chart.variable, chart.values[-1]
+    variable, value = chart.variable, float(f"{chart.values[-1]:.6g}")  # A change of unit leaves 38.00000001.
     parts = [f"{title_of(variable)} {_amount(variable, value)}"]
     if variable.normal:
         low, high = variable.normal
@@ -51,15 +38,15 @@ def value_words(chart: Chart) -> str:
         usual = " to ".join(dict.fromkeys(_number(variable, edge) for edge in variable.normal))
         parts.append(f"{level} ({'' if level == 'normal' else 'normal '}{usual})")
     if chart.ages[-1]:
-        parts.append(f"charted {_ago(chart.ages[-1])}")
+        parts.append(f"{'last changed' if chart.is_filled else 'charted'} {_ago(chart.ages[-1])}")
     parts += _trend(chart)
     return ", ".join(parts) + _MAY_BE_FILLED * chart.is_filled
 
 
 def _trend(chart: Chart) -> list[str]:
-    variable, values, ages, _ = chart
+    variable, values, ages, is_filled = chart
     if len(values) == 1:
-        return ["no earlier value"]
+        return [] if is_filled else ["no earlier value"]
     before = max(int((ages >= ages[-1] + _TREND_HOURS).sum()) - 1, 0)
     change, unchanged_since = values[-1] - values[before], chart.changes().ages[-1]
     width = variable.normal[1] - variable.normal[0] if variable.normal else 0
@@ -77,15 +64,17 @@ def _trend(chart: Chart) -> list[str]:
 
 
 def measuring_words(title: str, charts: Sequence[Chart], counts_repeats: bool) -> str:
-    """How often these variables were charted, whatever they showed."""
-    is_filled = any(chart.is_filled for chart in charts)
-    counts_repeats = counts_repeats and not is_filled
-    ages = np.concatenate([(chart if counts_repeats else chart.changes()).ages for chart in charts])
+    """How often these variables were charted, whatever they showed. Some models pass over a repeated value."""
+    ages, is_filled = np.concatenate([chart.ages for chart in charts]), any(chart.is_filled for chart in charts)
     if not len(ages):
-        return f"{title} not measured so far"
-    count = np.count_nonzero(ages < _DAY)
-    values = f"{count or 'no'} {'' if counts_repeats else 'new '}value{'' if count == 1 else 's'}"
-    return f"{title}: {values} in the last day, the latest {_ago(ages.min())}" + _MAY_BE_FILLED * is_filled
+        return f"{title} not known to be measured, as gaps are filled" if is_filled else f"{title} not measured so far"
+    count = int(np.count_nonzero(ages < _DAY))
+    things = ("change" if is_filled else "value") + "s" * (count != 1)
+    words = f"{title}: {count or 'no'} {things} in the last day, the latest {_ago(ages.min())}"
+    repeats = count - sum(np.count_nonzero(chart.changes().ages < _DAY) for chart in charts)
+    if is_filled:
+        return words + _MAY_BE_FILLED
+    return f"{words}; {repeats} repeated the one before" if repeats and not counts_repeats else words
 
 
 def background_words(chart: Chart) -> str:
@@ -97,6 +86,8 @@ def background_words(chart: Chart) -> str:
         return f"Hour {value:.0f} in the ICU"
     if variable.name in _FLAGS:
         return _FLAGS[variable.name][round(value)]
+    if variable.name == "Age":
+        return f"Age {_OLDEST} or over" if value >= _OLDEST else f"Age {int(value)}"
     if variable.name == "HospAdmTime":
         return f"In hospital for {_duration(-value)} before the ICU" if value <= -1 else "Admitted straight to the ICU"
     return f"{title_of(variable)} {_amount(variable, value)}"

@@ -7,7 +7,8 @@ import pytest
 
 import sepsiscast
 from examples.synthetic import make_stays
-from sepsiscast.explaining.drivers import GROUPS
+from sepsiscast.explaining.charts import charts_of
+from sepsiscast.explaining.drivers import GROUPS, drivers_of
 from sepsiscast.explaining.plot import draw_stay
 from sepsiscast.explaining.reasons import reasons_for
 from sepsiscast.model.policy import AlertPolicy
@@ -60,7 +61,33 @@ def test_a_filled_value_is_not_passed_off_as_measured(model):
         assert {"may be filled in" in driver.text for driver in shown} == {frame is filled}
 
 
-def test_a_sites_own_variable_is_explained_like_any_other():
+def test_a_constant_that_fills_gaps_is_never_quoted_even_where_the_export_is_not_known_to_be_filled(model):
+    usual = {variable.name: np.mean(variable.normal) for variable in model.schema if variable.normal}
+    stay = blank_stay(4, **usual | {"Lactate": [1.37, 6.1, 1.37, 1.37], "WBC": 13.7, "HR": [90, 137, 90, 90]})
+    texts = {driver[:2]: driver.text for driver in drivers_of(model, stay[:, :-1].copy(), 3)[1]}
+    assert {variable for variable, group in texts if group == "patient"} == {"Lactate", "HR"}
+    assert texts["Lactate", "patient"].startswith(
+        "Lactate 6.1 mmol/L, high (normal 0.5 to 2), last changed 2 h ago (may"
+    )
+    assert texts["Lactate", "watching"].startswith("Lactate: 1 change in the last day, the latest 2 h ago")
+    assert texts["WBC", "watching"] == "White cell count not known to be measured, as gaps are filled"
+
+
+def test_filling_forwards_keeps_a_first_value_and_its_age(model):
+    stay = blank_stay(4, Lactate=6.1, HR=[np.nan, 90, 90, 95])[:, :-1].copy()
+    lactate = charts_of(model.schema, stay, 3, is_filled=True)["Lactate"]
+    assert (lactate.values.tolist(), lactate.ages.tolist()) == ([6.1], [3])
+
+
+def test_the_words_are_true_of_the_chart_though_the_model_counts_only_changes(model):
+    texts = {driver[:2]: driver.text for driver in sepsiscast.explain(FEVERISH, model, hour=70).drivers}
+    assert model.features.is_distinct
+    assert texts["FiO2", "watching"] == (
+        "Inspired oxygen: 24 values in the last day, the latest this hour; 24 repeated the one before"
+    )
+
+
+def test_a_sites_own_variable_is_explained_like_any_other(cli, tmp_path):
     frame = frame_of(make_stays(60, seed=3, septic_every=3))
     frame["CRP"] = 20 + 150 * frame.SepsisLabel + frame.ICULOS % 7
     mapping = sepsiscast.Mapping(variables=[sepsiscast.Variable("CRP", "mg/L")])
@@ -69,12 +96,16 @@ def test_a_sites_own_variable_is_explained_like_any_other():
     drivers = sepsiscast.explain(frame, model, patient="000", hour=int(last.ICULOS)).drivers
     (crp,) = (driver for driver in drivers if driver[:2] == ("CRP", "patient"))
     assert crp.contribution > 0 and crp.text.startswith(f"CRP {last.CRP:g} mg/L")
+    sepsiscast.save_model(model, tmp_path / "own.sepsiscast")
+    frame.to_csv(tmp_path / "in.csv", index=False)
+    options = "--model", tmp_path / "own.sepsiscast", "--hour", int(last.ICULOS), "--plot", tmp_path / "stay.png"
+    assert crp.text in cli("explain", tmp_path / "in.csv", "--patient", "000", "--top", 99, *options).out
     lacking = sepsiscast.explain(frame.drop(columns="CRP"), model, patient="000").drivers
     assert [driver.text for driver in lacking if driver.variable == "CRP"] == ["CRP not measured so far"]
 
 
 def test_the_printed_groups_add_up(model):
-    lines = sepsiscast.explain(FEVERISH, model, hour=70).describe(3).splitlines()[2:]
+    lines = sepsiscast.explain(FEVERISH, model, hour=70).describe(3).splitlines()[3:]
     headings = {line[8:]: float(line[:6]) for line in lines if line[:6].strip()}
     assert list(headings) == [*GROUPS.values(), "Baseline", "In all"]
     assert headings.pop("In all") == pytest.approx(sum(headings.values()), abs=0.03)
@@ -94,6 +125,13 @@ def test_the_hour_is_the_first_alarm_or_else_the_highest_risk(model):
     low, high = (model.with_policy(threshold=level) for level in (np.median(risks), 0.99))
     assert sepsiscast.explain(FEVERISH, low).hour == np.argmax(risks > low.threshold) + 1
     assert sepsiscast.explain(FEVERISH, high).hour == risks.argmax() + 1
+
+
+def test_the_alerts_named_are_those_of_predict_under_the_same_settings(model):
+    settings = {"threshold": 1e-6, "snooze": 30}
+    predictions, found = sepsiscast.predict(FEVERISH, **settings), sepsiscast.explain(FEVERISH, hour=3, **settings)
+    assert found.alert and found.alert_hours == predictions.hour[predictions.alert].tolist()
+    assert "Hours with an alert: 3, 33, " in str(found)
 
 
 def test_the_plot_marks_onset_alerts_and_only_charted_values():

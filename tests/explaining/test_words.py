@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from sepsiscast.explaining.words import Chart, background_words, measuring_words, value_words
+from sepsiscast.explaining.charts import Chart
+from sepsiscast.explaining.words import background_words, measuring_words, value_words
 from sepsiscast.schema.variables import CHALLENGE
 
 PULSE = CHALLENGE["HR"]._replace(title="heart rate", unit="beats/min", normal=(60, 100))
@@ -32,12 +33,15 @@ def test_a_sites_own_variable_needs_no_unit_or_range():
     assert words == "CRP 120, down from 12,345 (4 days ago)"
 
 
-def test_measuring_counts_what_the_model_counts():
+def test_a_rounding_error_is_not_a_high_value():
+    assert value_words(chart(PULSE, {0: 100 + 1e-9})).startswith("Heart rate 100 beats/min, normal")
+
+
+def test_measuring_counts_what_was_charted_and_names_the_repeats_that_a_model_passes_over():
     pulse = chart(PULSE, {30: 70, 5: 80, 4: 80, 1: 80})
-    assert measuring_words("Pulse", [pulse], True) == "Pulse: 3 values in the last day, the latest 1 h ago"
-    changes = "Pulse: 1 new value in the last day, the latest 5 h ago"
-    assert measuring_words("Pulse", [pulse], False) == changes
-    assert measuring_words("Pulse", [pulse._replace(is_filled=True)], True).startswith(f"{changes} (may be filled in")
+    charted = "Pulse: 3 values in the last day, the latest 1 h ago"
+    assert measuring_words("Pulse", [pulse], True) == charted
+    assert measuring_words("Pulse", [pulse], False) == f"{charted}; 2 repeated the one before"
 
 
 @pytest.mark.parametrize(
@@ -45,6 +49,8 @@ def test_measuring_counts_what_the_model_counts():
     [
         ("HospAdmTime", -290.8, "In hospital for 12 days before the ICU"),
         ("HospAdmTime", -0.02, "Admitted straight to the ICU"),
+        ("Age", 64.9, "Age 64"),
+        ("Age", 100, "Age 90 or over"),
         ("Gender", 0, "Female"),
         ("ICULOS", 31, "Hour 31 in the ICU"),
     ],
