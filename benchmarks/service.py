@@ -106,8 +106,9 @@ def copy_stay(connection, count, hours_of, prefix, discharged):
         INSERT INTO stays (stay, admitted, discharged, zoned, fields, withdrawn, closed)
             SELECT '{prefix}' || n, admitted, {ends if discharged else "NULL"}, zoned, fields, 0, {ends}
             FROM numbers, stays WHERE key = 1;
-        INSERT INTO events (id, stay, time, available, "end", code, value, unit)
-            SELECT printf('%08x%024x', copy.key, original.key), copy.key, time, available, "end", code, value, unit
+        INSERT INTO events (id, stay, time, available, "end", code, value, unit, received)
+            SELECT printf('%08x%024x', copy.key, original.key), copy.key, time, available, "end", code, value, unit,
+                received
             FROM events AS original CROSS {copies};
         INSERT INTO risks SELECT copy.key, time, issued, revised, probability, alarm, 0, model
             FROM risks AS original CROSS {copies};""")

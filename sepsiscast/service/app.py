@@ -18,18 +18,21 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
+from starlette.types import Receive, Scope, Send
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.reading.messages import parse_json
-from sepsiscast.service.incoming import LARGEST_REQUEST, Receipt, TooLargeError
 from sepsiscast.service.metrics import Metrics
 from sepsiscast.service.openapi import DOCUMENT
+from sepsiscast.service.receipt import Receipt, TooLargeError
 from sepsiscast.service.risk_assessment import MEDIA_TYPE, risk_assessment
 from sepsiscast.service.ward import UnknownStayError, Ward
 
 log = logging.getLogger(__name__)
 
+LARGEST_REQUEST = 10_000_000  # Bytes.
 _TICK_SECONDS = 1
+_LINGER_SECONDS = 5
 _UNWELL_SECONDS = 60
 _STATUS_OF = {UnknownStayError: 404, TooLargeError: 413}
 
@@ -43,6 +46,20 @@ class _Call(NamedTuple):
             return parse_json(self.body, "body")
         except SepsiscastError as error:
             raise HTTPException(400, str(error)) from error
+
+
+class _EarlyRefusal(JSONResponse):
+    """For a request whose body is still coming. If the connection closed on that, its sender would lose the answer."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        self.headers["Connection"] = "close"
+        await send({"type": "http.response.start", "status": self.status_code, "headers": self.raw_headers})
+        await send({"type": "http.response.body", "body": self.body, "more_body": True})
+        with contextlib.suppress(TimeoutError):
+            async with asyncio.timeout(_LINGER_SECONDS):
+                while (await receive()).get("more_body"):
+                    pass
+        await send({"type": "http.response.body"})
 
 
 def build_app(ward: Ward, token: str) -> Starlette:
@@ -134,7 +151,8 @@ class _Service:
 
     def _failure(self, error: Exception) -> Response:
         if isinstance(error, HTTPException):
-            return JSONResponse({"error": error.detail}, error.status_code, error.headers)
+            kind = _EarlyRefusal if error.status_code in (401, 413) else JSONResponse
+            return kind({"error": error.detail}, error.status_code, error.headers)
         if isinstance(error, SepsiscastError):
             return JSONResponse({"error": str(error)}, _STATUS_OF.get(type(error), 422))
         if isinstance(error, ClientDisconnect):
@@ -170,7 +188,7 @@ class _Service:
 
 
 async def _body(request: Request) -> bytes:
-    too_large = TooLargeError(f"A request may hold {LARGEST_REQUEST:,} bytes. Send smaller batches.")
+    too_large = HTTPException(413, f"A request may hold {LARGEST_REQUEST:,} bytes. Send smaller batches.")
     if int(request.headers.get("content-length", 0)) > LARGEST_REQUEST:
         raise too_large
     body = bytearray()

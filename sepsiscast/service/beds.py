@@ -18,7 +18,8 @@ from sepsiscast.schema.concepts import GCS_PARTS
 from sepsiscast.schema.variables import GCS, LAST_HOUR
 from sepsiscast.scoring.history import History
 from sepsiscast.service import clock
-from sepsiscast.service.incoming import decode_events, stay_row, text_frame
+from sepsiscast.service.event_rows import decode_events
+from sepsiscast.service.stay_rows import stays_table
 from sepsiscast.service.store import Stay, Store
 
 _KEY, _CONCEPT, _VALUE, _AT, _KNOWN, _HOUR = range(6)  # The columns of a bed's measurements.
@@ -104,7 +105,7 @@ class BedMaker:
     def load(self, stays: Sequence[Stay], now: int) -> list[Bed]:
         if not stays:
             return []
-        decoded = decode_stays(text_frame([stay_row(stay) for stay in stays]), self._book)
+        decoded = decode_stays(stays_table(stays, self._book.mapping.decimal), self._book)
         fixed = decoded[[name for name in decoded.columns if name.removeprefix(AS_WRITTEN) in self._fixed]].to_dicts()
         beds = [Bed(stay, self._model, values, now) for stay, values in zip(stays, fixed, strict=True)]
         if readings := self._decoded(stays):

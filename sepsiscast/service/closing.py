@@ -45,14 +45,14 @@ class Issuer:
     def _issue(self, bed: Bed, last: int, model: int, now: int) -> None:
         stay, history, revised = bed.stay, bed.history, last <= bed.closed
         risks = history.risks(last)
-        if revised and risks[-1] == stay.risk:
-            return
         if bed.alerted_elsewhere and history.last_alert and (then := history.last_alert[0]) <= last:
             history.last_alert = then, float(risks[max(then, 1) - 1])  # A new scale is no rise in the patient's risk.
             bed.alerted_elsewhere = False
         for hour in [last] if revised else range(bed.closed + 1, last + 1):
             time, risk = bed.end_of(hour), float(risks[hour - 1])
             alarm, alert = bool(self._model.policy.alarms(risks[hour - 1])), history.decide(hour - 1)
+            if revised and risk == stay.risk and not alert:  # A change to the hours before may complete a hold.
+                return
             issued = Issued(stay.key, time, now, revised, risk, alarm, alert, model)
             self._store.log_risk(issued)
             if alert:

@@ -1,15 +1,20 @@
 """FHIR as it comes live: a stay is pieced together from resources that may be sent days apart."""
 
+import itertools
+import re
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.events.codebook import Codebook
 from sepsiscast.reading.fhir import FhirRows, Json
-from sepsiscast.service.incoming import Receipt, identifier, read_stay
-from sepsiscast.service.store import Stay, Store
+from sepsiscast.service.fields import identifier
+from sepsiscast.service.receipt import Receipt
+from sepsiscast.service.stay_rows import read_stay
+from sepsiscast.service.store import FIRST_ICU, Stay, Store
 
-_PATIENT, _ENCOUNTER, _NAME, _FACT = "Patient", "Encounter", "name", "fact"
-_MARKS_ICU = "The feed marks intensive care."
+_PATIENT, _ENCOUNTER = "Patient", "Encounter"
+_DELETED = re.compile(r"(?:.*/)?(Observation|MedicationAdministration|Encounter)/([^/?]+)(?:/_history/[^/?]+)?")
 
 
 class News(NamedTuple):
@@ -24,21 +29,43 @@ class _Names(dict[str, Any]):
         self._store = store
 
     def get(self, name: str, default: Any = None) -> Any:
-        return self[name] if name in self else self._store.resources(_NAME, "id", [name]).get(name, default)
+        kind, _, own = name.partition("/")
+        return self[name] if name in self else self._store.resources(kind, "id", [own]).get(own, default)
+
+
+class _Sent(FhirRows):
+    """One request's resources. Of several versions of one, the last counts, as it would if they came apart."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(names=_Names(store))
+        self.latest: dict[str, list[Json]] = {}  # Each resource's events.
+        self.nameless: list[Json] = []
+
+    def add(self, resource: Any, urls: Mapping[str, str] = {}) -> None:
+        match resource:
+            case {"type": "history", "entry": list(entries)}:  # Its newest come first.
+                resource = resource | {"entry": entries[::-1]}
+        super().add(resource, urls)  # It calls this method for each of a Bundle's.
+        events, self.events = self.events, []
+        if events and events[0]["id"].endswith("/"):
+            self.nameless.append(events[0] | {"id": None})
+        elif events:
+            self.latest[events[0]["id"]] = events
 
 
 def read_fhir(resource: Any, store: Store, book: Codebook, now: int, receipt: Receipt) -> News:
     """Stores what later requests may refer to, so call it inside a transaction."""
     if not isinstance(resource, dict) or not isinstance(resource.get("resourceType"), str):
         raise SepsiscastError("Expected a FHIR resource or Bundle: an object with a `resourceType`.")
-    sent = FhirRows(names=_Names(store))
+    sent = _Sent(store)
     sent.add(resource)
     for problem in sent.problems:
         name, _, lack = problem.encode("ascii", "replace").decode().rpartition(": ")
         receipt.refuse(None, name, f"{lack[0].upper()}{lack[1:]}.")
-    patients, encounters = (
-        _identified(*pair, receipt) for pair in ((_PATIENT, sent.patients), (_ENCOUNTER, sent.encounters))
-    )
+    _add_deletions(resource, sent, store, receipt)
+    patients = _identified(_PATIENT, sent.patients, receipt)
+    encounters = _identified(_ENCOUNTER, sent.encounters, receipt)
+    names = _identified("Location or Medication", sent.names, receipt)
     subjects = {*patients, *(row["subject"] for row in encounters.values())} - {None}
     known = FhirRows(
         patients=store.resources(_PATIENT, "id", subjects),
@@ -46,19 +73,45 @@ def read_fhir(resource: Any, store: Store, book: Codebook, now: int, receipt: Re
         names=_Names(store),
     )
     before = _stays_in(known, store, book, now)
-    for name, facts in _identified(_NAME, sent.names, receipt).items():
-        store.put_resource(_NAME, name, None, facts, now)
+    for name, facts in names.items():
+        kind, _, own = name.partition("/")
+        store.put_resource(kind, own, None, facts, now)
     for name, facts in patients.items():
         store.put_resource(_PATIENT, name, name, facts, now)
     for name, facts in encounters.items():
         store.put_resource(_ENCOUNTER, name, facts["subject"], facts, now)
     known.patients |= patients
     known.encounters |= encounters
-    stays = _changes(before, _stays_in(known, store, book, now), store, book, now, receipt)
-    receipt.accepted += max(
-        len(patients) + len(encounters) + len(sent.names) - len(receipt.refused) + len(sent.problems), 0
-    )
-    return News(stays, [event | {"id": None} if event["id"].endswith("/") else event for event in sent.events])
+    after = _stays_in(known, store, book, now)
+    stays = _changes(before, after, store, book, now, receipt)
+
+    with_a_stay, refused = {row["subject"] for row in after.values()}, {note["id"] for note in receipt.refused}
+    for name, facts in encounters.items():
+        if facts["took_place"] and facts["subject"] not in with_a_stay:
+            receipt.pass_over(None, f"{_ENCOUNTER}/{name}", "no stay in intensive care")
+    receipt.accepted += len(patients) + len(names) + sum(f"{_ENCOUNTER}/{name}" not in refused for name in encounters)
+    return News(stays, [*itertools.chain(*sent.latest.values()), *sent.nameless])
+
+
+def _add_deletions(resource: Json, sent: _Sent, store: Store, receipt: Receipt) -> None:
+    """A transaction or a history deletes by an entry with no resource. That is as if it were entered in error."""
+    for url in _deleted_urls(resource):
+        if not (found := _DELETED.fullmatch(url)):
+            receipt.refuse(None, None, "A DELETE needs an Observation, MedicationAdministration or Encounter id.")
+        elif found[1] == _ENCOUNTER:
+            for name, facts in store.resources(_ENCOUNTER, "id", [found[2]]).items():
+                sent.encounters[name] = facts | {"took_place": False}
+        else:
+            name = f"{found[1]}/{found[2]}"
+            sent.latest[name] = [{"id": name, "value": None}]
+
+
+def _deleted_urls(resource: Json) -> Iterator[str]:
+    entries = resource.get("entry")
+    for entry in entries if isinstance(entries, list) else ():
+        match entry:
+            case {"request": {"method": "DELETE", "url": str(url)}}:
+                yield url
 
 
 def _identified(kind: str, resources: dict[Any, Any], receipt: Receipt) -> dict[str, Any]:
@@ -76,12 +129,11 @@ def _identified(kind: str, resources: dict[Any, Any], receipt: Receipt) -> dict[
 def _stays_in(rows: FhirRows, store: Store, book: Codebook, now: int) -> dict[str, Json]:
     """As in an export, every inpatient Encounter is a stay until the feed marks one as intensive care."""
     stays = rows.icu_stays(book.layout.fhir.icu)
-    marks_icu = bool(store.resources(_FACT, "id", [_MARKS_ICU]))
-    if stays and not marks_icu:
-        store.put_resource(_FACT, _MARKS_ICU, None, True, now)
-    in_icu = {stay["subject"] for stay in stays}
+    if stays:
+        store.note_first(FIRST_ICU, now)
+    marks_icu, in_icu = store.first(FIRST_ICU) is not None, {stay["subject"] for stay in stays}
     for stay in rows.inpatient_stays():
-        if stay["subject"] not in in_icu and (not (marks_icu or in_icu) or store.stay(stay["stay"])):
+        if stay["subject"] not in in_icu and (not marks_icu or store.stay(stay["stay"])):
             stays.append(stay)
     return {stay["stay"]: stay for stay in stays}
 

@@ -8,7 +8,7 @@ from prometheus_client.registry import Collector
 
 from sepsiscast.evaluation.profile import profile
 from sepsiscast.service import clock
-from sepsiscast.service.incoming import Receipt
+from sepsiscast.service.receipt import Receipt
 from sepsiscast.service.ward import Ward
 
 _DRIFT_HOURS = 24

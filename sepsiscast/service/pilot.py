@@ -17,9 +17,10 @@ from sepsiscast.schema.mapping import Mapping
 from sepsiscast.schema.variables import NO_NEEDS, Needs
 from sepsiscast.service import clock, database
 from sepsiscast.service.beds import instants
-from sepsiscast.service.incoming import stay_row, text_frame, value_columns
+from sepsiscast.service.event_rows import value_columns
 from sepsiscast.service.onsets import with_onsets
-from sepsiscast.service.store import KEYED_FIELDS, Issued, KeyedEvent, Stay, Store
+from sepsiscast.service.stay_rows import stays_table
+from sepsiscast.service.store import FIRST_STAY, KEYED_FIELDS, Issued, KeyedEvent, Stay, Store
 from sepsiscast.workers import Workers
 from sepsiscast.writing.tables import table_writer
 
@@ -52,7 +53,8 @@ def load_pilot(path: Any, mapping: Mapping, workers: Workers, labels: Any = None
                     f"{path} holds no risk that was issued. Events that come after their stay's discharge issue none."
                 )
             _write_events(store, stays, events)
-        tables = {"stays": text_frame([stay_row(stay) for stay in stays]), "events": events}
+            delayed = store.events_delayed(clock.HOUR)
+        tables = {"stays": stays_table(stays, mapping.decimal), "events": events}
         if labels is None:
             cohort = load_cohort([tables], mapping, workers, need_labels=False, needs=needs)
         else:
@@ -61,7 +63,7 @@ def load_pilot(path: Any, mapping: Mapping, workers: Workers, labels: Any = None
     risks, alarms, alerts = _as_issued(log, len(cohort.values))
     used = [models[key] for key in log["model"].unique(maintain_order=True)]
     issuers = [(name, digest, AlertPolicy(**policy)) for name, digest, policy in used]
-    problems = (*cohort.findings.problems, *_caveats(cohort, stays, log))
+    problems = (*cohort.findings.problems, *_caveats(cohort, stays, log, *delayed))
     return Pilot(replace(cohort, findings=replace(cohort.findings, problems=problems)), risks, alarms, alerts, issuers)
 
 
@@ -70,7 +72,7 @@ def _log(store: Store) -> pl.DataFrame:
     cursor, parts = store.all_risks(), [pl.DataFrame(schema=_LOG_TYPES)]
     while rows := cursor.fetchmany(_ROWS_AT_ONCE):
         parts.append(pl.DataFrame(rows, _LOG_TYPES, orient="row"))
-    replayed = pl.col("time") < pl.lit(store.beginning(), pl.Int64)
+    replayed = pl.col("time") < pl.lit(store.first(FIRST_STAY), pl.Int64)
     live = pl.max_horizontal("time", pl.col("issued") - clock.SKEW)
     counts_at = pl.when(replayed).then(pl.col("time") + pl.col("revised") * clock.HOUR).otherwise(live)
     return pl.concat(parts).with_columns(replayed=replayed, counts_at=counts_at)
@@ -114,8 +116,13 @@ def _as_issued(log: pl.DataFrame, hours: int) -> tuple[np.ndarray, np.ndarray, n
     return risks, alarms | alerts, alerts
 
 
-def _caveats(cohort: Cohort, stays: list[Stay], log: pl.DataFrame) -> list[str]:
+def _caveats(cohort: Cohort, stays: list[Stay], log: pl.DataFrame, delayed: int, events: int) -> list[str]:
     notes = []
+    if delayed:
+        notes.append(
+            f"{delayed:,} of {events:,} events reached the service over an hour late. "
+            "A model or score that is worked out afterwards sees them sooner than the pilot did."
+        )
     if still_in := len({stay.stay for stay in stays if stay.discharged is None}.intersection(cohort.ids)):
         notes.append(f"{still_in:,} of the {len(cohort):,} stays have not ended, so their outcome may yet change.")
     closed = log.filter(pl.col("revised") == 0)

@@ -9,7 +9,8 @@ import numpy as np
 from sepsiscast.events.codebook import UNMAPPED
 from sepsiscast.events.hours import OUTSIDE
 from sepsiscast.service.beds import Readings, hours_of
-from sepsiscast.service.incoming import MIXED_CLOCKS, Arrival, Receipt
+from sepsiscast.service.event_rows import Arrival
+from sepsiscast.service.receipt import MIXED_CLOCKS, Receipt
 from sepsiscast.service.store import Event, Stay, Store
 
 
@@ -48,9 +49,8 @@ def place(
     outside = _outside(accepted, is_hourly)
     for number, (arrival, _, _) in enumerate(accepted):
         if cause := "outside the stay" if number in outside else arrival.cause:
-            receipt.unused.append({"index": arrival.place, "id": arrival.id, "cause": cause})
+            receipt.pass_over(arrival.place, arrival.id, cause)
     receipt.accepted += len(accepted)
-    receipt.refused.sort(key=lambda note: note["index"] or 0)
     return accepted
 
 

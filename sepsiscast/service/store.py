@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from sepsiscast.model.model import Model
 from sepsiscast.service import clock, database
 
+FIRST_STAY, FIRST_ICU = "stay", "icu"
 _MOST_ALERTS = 1000
 _MOST_HOURS = 200_000  # A week of 1,000 beds.
 
@@ -102,11 +103,14 @@ class Store:
     def current_keys(self) -> list[int]:
         return [key for (key,) in self._execute("SELECT key FROM stays WHERE discharged IS NULL")]
 
-    def beginning(self) -> int:
-        return self._execute("SELECT min(time) FROM beginning").fetchone()[0]
+    def first(self, what: str) -> int | None:
+        return self._execute("SELECT min(time) FROM firsts WHERE what = ?", (what,)).fetchone()[0]
+
+    def note_first(self, what: str, now: int) -> None:
+        self._execute("INSERT OR IGNORE INTO firsts VALUES (?, ?)", (what, now))
 
     def put_stay(self, stay: Stay, now: int) -> None:
-        self._execute("INSERT INTO beginning SELECT ? WHERE NOT EXISTS (SELECT 1 FROM beginning)", (now,))
+        self.note_first(FIRST_STAY, now)
         row = stay[: len(STAY_ROW)]
         if stay.key:
             self._execute(f"UPDATE stays SET ({', '.join(STAY_ROW)}) = ({_marks(row)}) WHERE key = ?", (*row, stay.key))
@@ -134,13 +138,18 @@ class Store:
     def all_events(self) -> sqlite3.Cursor:
         return self._execute(_EVENTS)
 
-    def replace_events(self, old_keys: Iterable[int], events: Sequence[Event]) -> range:
+    def events_delayed(self, by: int) -> tuple[int, int]:
+        """Of the events since the first stay was sent: how many came this long after `available`, and all of them."""
+        query = "SELECT count(nullif(received - available > ?, 0)), count(*) FROM events WHERE available >= ?"
+        return self._execute(query, (by, self.first(FIRST_STAY))).fetchone()
+
+    def replace_events(self, old_keys: Iterable[int], events: Sequence[Event], now: int) -> range:
         """Gives the new events' keys."""
         (last,) = self._execute("SELECT coalesce(max(key), 0) FROM events").fetchone()
-        keyed = [(key, *event) for key, event in enumerate(events, last + 1)]
+        keyed = [(key, *event, now) for key, event in enumerate(events, last + 1)]
         self._connection.executemany("DELETE FROM events WHERE key = ?", ((key,) for key in old_keys))
         self._connection.executemany(
-            f"INSERT INTO events ({_EVENT_COLUMNS}) VALUES (?, {_marks(Event._fields)})", keyed
+            f"INSERT INTO events ({_EVENT_COLUMNS}, received) VALUES ({_marks(KEYED_FIELDS)}, ?)", keyed
         )
         return range(last + 1, last + 1 + len(events))
 

@@ -1,7 +1,8 @@
 -- Format 1. Times are microseconds since 1970, UTC. AUTOINCREMENT keeps a purged number from coming back.
 
--- One row: when the first stay was sent. Hours that ended earlier can only have been replayed.
-CREATE TABLE beginning (time INTEGER NOT NULL);
+-- When each of these first happened. 'stay': one was sent, so hours that ended earlier can only have been replayed.
+-- 'icu': a FHIR Encounter was marked as intensive care, so that from then on others are no stays.
+CREATE TABLE firsts (what TEXT PRIMARY KEY NOT NULL, time INTEGER NOT NULL);
 
 CREATE TABLE stays (
     key INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -11,7 +12,7 @@ CREATE TABLE stays (
     discharged INTEGER,
     hospital_admitted INTEGER,
     zoned INTEGER NOT NULL,          -- Whether its times had an offset or a zone. If not, they were taken as UTC.
-    fields TEXT NOT NULL,            -- The rest of its row, as JSON.
+    fields TEXT NOT NULL,            -- The rest of its row, as JSON, before any mapping.
     withdrawn INTEGER NOT NULL,      -- Whether its Encounter turned out to be no stay.
     closed INTEGER,                  -- The end of the latest closed hour.
     risk REAL                        -- The risk last issued for that hour.
@@ -26,15 +27,16 @@ CREATE TABLE events (
     stay INTEGER REFERENCES stays,   -- Without one, it is of whichever of its subject's stays it falls in.
     subject TEXT,
     time INTEGER NOT NULL,
-    available INTEGER NOT NULL,
+    available INTEGER NOT NULL,      -- This and the next are never before `time`, which stands in for them.
     "end" INTEGER NOT NULL,
     code TEXT NOT NULL,
     value,                           -- A number or text.
     unit TEXT,
     route TEXT,
     sample TEXT,
-    aliases TEXT,
-    description TEXT
+    aliases TEXT,                    -- Its other codes, a line each.
+    description TEXT,
+    received INTEGER NOT NULL        -- When this version of it first came.
 );
 CREATE INDEX events_by_id ON events (id);
 CREATE INDEX events_by_stay ON events (stay) WHERE stay IS NOT NULL;
@@ -42,11 +44,11 @@ CREATE INDEX events_by_subject ON events (subject, time) WHERE stay IS NULL;
 
 -- What FHIR's Patients, Encounters, Locations and Medications said, for the requests that refer to them.
 CREATE TABLE resources (
-    kind TEXT NOT NULL,
+    kind TEXT NOT NULL,              -- Its resourceType.
     id TEXT NOT NULL,
     subject TEXT,
     received INTEGER NOT NULL,
-    facts TEXT NOT NULL,             -- JSON.
+    facts TEXT NOT NULL,             -- JSON: only what a stay or an event needs, so no name or address.
     PRIMARY KEY (kind, id)
 );
 CREATE INDEX resources_by_subject ON resources (subject);

@@ -11,6 +11,11 @@ from sepsiscast.writing.files import check_writable, replacing
 
 # A person's own events stay while they could belong to another of their stays, which looks back for days.
 _LOOK_BACK = 7 * clock.DAY
+# Old resources of people with no stay, and old Encounters that ended, which would bring their stays back.
+_ERASE_RESOURCES = """
+    DELETE FROM resources WHERE received < :cutoff AND subject IS NOT NULL AND (
+        json_extract(facts, '$.period.end') IS NOT NULL
+        OR NOT EXISTS (SELECT 1 FROM stays WHERE stays.subject = resources.subject))"""
 
 
 def back_up(path: Path, target: Path) -> None:
@@ -41,25 +46,24 @@ def purge(path: Path, days: int, *, dry_run: bool = False) -> int:
             with database.transaction(connection):
                 erased += _erase(connection, key, cutoff)
             time.sleep(time.monotonic() - started)  # SQLite's lock has no queue: leave the server its turn.
-        connection.execute(
-            "DELETE FROM resources WHERE received < ? AND subject IS NOT NULL "
-            "AND NOT EXISTS (SELECT 1 FROM stays WHERE stays.subject = resources.subject)",
-            (cutoff,),
-        )
+        connection.execute(_ERASE_RESOURCES, {"cutoff": cutoff})
         connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # The log holds old copies of pages.
         return erased
 
 
 def _erase(connection: sqlite3.Connection, key: int, cutoff: int) -> bool:
-    found = connection.execute("SELECT subject FROM stays WHERE key = ? AND discharged < ?", (key, cutoff)).fetchone()
+    execute = connection.execute
+    found = execute("SELECT stay, subject FROM stays WHERE key = ? AND discharged < ?", (key, cutoff)).fetchone()
     if not found:  # Its discharge was corrected meanwhile.
         return False
+    name, subject = found
     for table in ("events", "risks", "alerts"):
-        connection.execute(f"DELETE FROM {table} WHERE stay = ?", (key,))
-    connection.execute("DELETE FROM stays WHERE key = ?", (key,))
-    (next_admitted,) = connection.execute("SELECT min(admitted) FROM stays WHERE subject = ?", found).fetchone()
+        execute(f"DELETE FROM {table} WHERE stay = ?", (key,))
+    execute("DELETE FROM stays WHERE key = ?", (key,))
+    execute("DELETE FROM resources WHERE kind = 'Encounter' AND id = ?", (name,))
+    (next_admitted,) = execute("SELECT min(admitted) FROM stays WHERE subject = ?", (subject,)).fetchone()
     before = clock.FAR if next_admitted is None else next_admitted - _LOOK_BACK
-    connection.execute("DELETE FROM events WHERE stay IS NULL AND subject = ? AND time < ?", (*found, before))
+    execute("DELETE FROM events WHERE stay IS NULL AND subject = ? AND time < ?", (subject, before))
     if next_admitted is None:
-        connection.execute("DELETE FROM resources WHERE subject = ?", found)
+        execute("DELETE FROM resources WHERE subject = ?", (subject,))
     return True

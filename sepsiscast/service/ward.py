@@ -19,9 +19,12 @@ from sepsiscast.service import clock
 from sepsiscast.service.beds import Bed, BedMaker
 from sepsiscast.service.closing import Issuer, hours_due
 from sepsiscast.service.encounters import read_fhir
-from sepsiscast.service.incoming import Receipt, identifier, read_events, read_stay
+from sepsiscast.service.event_rows import read_events
+from sepsiscast.service.fields import identifier
 from sepsiscast.service.placing import Placed, place, readings_of, unknown
-from sepsiscast.service.store import STAY_ROW, Stay, Store
+from sepsiscast.service.receipt import Receipt
+from sepsiscast.service.stay_rows import read_stay
+from sepsiscast.service.store import STAY_ROW, Event, Stay, Store
 
 _BEDS_AT_ONCE = 20  # Bounds the memory of loading, and how long a request waits behind a tick.
 
@@ -182,11 +185,20 @@ class Ward:
 
     def _add(self, items: Any, receipt: Receipt, *, is_fhir: bool) -> None:
         arrivals = read_events(items, self._book, self.now(), receipt, is_fhir=is_fhir)
+        accepted = place(arrivals, self.store, self._maker.is_hourly, receipt, is_fhir=is_fhir)
+        stored = self.store.events_with({placed.arrival.id for placed in accepted})
         wanted: dict[str, list[Placed]] = {}
-        for placed in place(arrivals, self.store, self._maker.is_hourly, receipt, is_fhir=is_fhir):
-            parts = wanted.get(placed.arrival.id, []) if is_fhir else []
-            wanted[placed.arrival.id] = [*parts, placed] if placed.event else []
-        stored = self.store.events_with(wanted)
+        for placed in accepted:
+            name = placed.arrival.id
+            if not placed.event and name not in stored and name not in wanted:  # It may be a culture with no result.
+                receipt.pass_over(placed.arrival.place, name, "a null value retracts, but no event has this id")
+            parts = wanted.get(name, []) if is_fhir else []
+            wanted[name] = [*parts, placed] if placed.event else []
+        receipt.sort()
+        self._replace(wanted, stored)
+
+    def _replace(self, wanted: dict[str, list[Placed]], stored: dict[str, list[tuple[int, Event]]]) -> None:
+        """Each id's events take the place of those that it had, unless they are the same."""
         changed = [
             name
             for name, parts in wanted.items()
@@ -200,8 +212,8 @@ class Ward:
             for stay in [event.stay] if event.stay else [stay.key for stay in theirs[event.subject]]:
                 leaving[stay].append(key)
         beds = self._to_change(sorted({*leaving, *(stay.key for placed in new for stay in placed.stays)}))
-        keys = self.store.replace_events((key for key, _ in old), [placed.event for placed in new if placed.event])
-        now = self.now()
+        now, events = self.now(), [placed.event for placed in new if placed.event]
+        keys = self.store.replace_events((key for key, _ in old), events, now)
         for bed in beds:
             bed.heard = now
             if bed.stay.key in leaving:

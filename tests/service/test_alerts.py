@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from sepsiscast.model.policy import AlertPolicy
+from sepsiscast.scoring.history import History
 from tests.service.feed import ILL, WELL, at, batch, between_well_and_ill, event, random_events, risks_of, vitals
 
 
@@ -73,6 +74,20 @@ def test_a_late_value_raises_no_alert_for_an_hour_that_is_past(bench):
     bench.ward.add_events(vitals(2, ILL))
     assert bench.ward.risk("a")["hours"][1]["alarm"]
     assert bench.alerted() == before
+
+
+def test_a_late_value_that_completes_a_hold_alerts_though_the_latest_risk_is_the_same(bench, model, monkeypatch):
+    def by_heart_rate(history, count):
+        return history.rows[:count, model.schema.index("HR")] / 1000
+
+    monkeypatch.setattr(History, "risks", by_heart_rate)
+    bench.start(replace(model, policy=AlertPolicy(0.1, hold=2)))
+    bench.chart(1, WELL)
+    bench.chart(2, ILL)
+    bench.move_to(2.1)
+    assert bench.alerted() == []
+    bench.ward.add_events(vitals(1, ILL))
+    assert bench.alerted() == [2]
 
 
 def test_a_snooze_outlasts_a_restart_a_new_model_and_a_corrected_admission(bench, model):

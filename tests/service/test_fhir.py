@@ -87,3 +87,33 @@ def test_a_bad_resource_is_named_and_the_rest_are_kept(bench):
     assert (receipt.accepted, len(bench.ward.risk("e")["hours"])) == (2, 1)
     with pytest.raises(SepsiscastError, match="resourceType"):
         bench.ward.add_fhir([event("1", 0.5)])
+
+
+@pytest.mark.parametrize("kind", ["collection", "history"])
+def test_of_two_versions_in_one_bundle_the_newer_counts(bench, keen, kind):
+    bench.hours = 1
+    bench.ward.add_fhir(bundle(PATIENT, encounter()))
+    versions = [observation("1", 0.5, {"HR": 190, "Temp": 40}), observation("1", 0.5, {"HR": 70})]
+    bench.ward.add_fhir(bundle(*versions[:: -1 if kind == "history" else 1]) | {"type": kind})
+    assert risks_of(bench.ward.risk("e")) == expected(keen, (0.5, "HR", 70))
+
+
+def test_a_transaction_deletes(bench, keen):
+    def delete(url):
+        return bench.ward.add_fhir(bundle() | {"entry": [{"request": {"method": "DELETE", "url": url}}]})
+
+    bench.hours = 2
+    bench.ward.add_fhir(bundle(PATIENT, encounter(), observation("1", 0.5, {"HR": 70}), observation("2", 1.5, ILL)))
+    assert delete("Observation/2").accepted == 1
+    assert risks_of(bench.ward.risk("e")) == expected(keen, (0.5, "HR", 70))
+    assert "DELETE" in delete("Observation?identifier=1").refused[0]["error"]
+    delete("Encounter/e")
+    assert [stay["stay"] for stay in bench.ward.stays()] == ["a"]
+
+
+def test_an_encounter_that_makes_no_stay_is_named_and_an_observation_needs_an_id(bench):
+    bench.hours, nameless = 1, observation("", 0.5, ILL)
+    elsewhere = encounter("w", "ward", subject={"reference": "Patient/r"})
+    receipt = bench.ward.add_fhir(bundle(encounter(), elsewhere, nameless))
+    assert [note["id"] for note in receipt.unused] == ["Encounter/w"]
+    assert ["`id`" in note["error"] for note in receipt.refused] == [True]

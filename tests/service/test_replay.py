@@ -79,7 +79,9 @@ def test_a_pilot_holds_what_was_known_at_the_time(bench, keen):
     assert pilot.alarms.tolist() == [False, False, False, True, False, False, True]
     assert (np.flatnonzero(pilot.alerts) + 1).tolist() == [4]
     assert pilot.models == [(keen.name, keen.digest, keen.policy)]
-    assert not pilot.cohort.labelled and "have not ended" in pilot.cohort.findings.problems[-1]
+    delays, still_in = pilot.cohort.findings.problems[-2:]
+    assert not pilot.cohort.labelled and "have not ended" in still_in
+    assert delays.startswith("12 of 28 events reached the service over an hour late")
 
 
 def test_a_backlog_counts_when_it_came_unless_it_is_older_than_the_service(bench):

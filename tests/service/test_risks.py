@@ -1,8 +1,12 @@
 """Whatever way events come, they end in the risks of batch scoring."""
 
+import math
+
 import numpy as np
+import polars as pl
 import pytest
 
+import sepsiscast
 from sepsiscast import SepsiscastError
 from sepsiscast.schema.layout import Code, Layout
 from sepsiscast.schema.mapping import Mapping
@@ -95,15 +99,46 @@ def test_what_no_risk_can_use_is_named(bench):
         event("2", 0.5, value=9999),
         event("3", -40),
         event("4", 0.5, "Antibiotic", 1),
+        event("5", 0.5, "BloodCulture", None),
     ]
     receipt = bench.ward.add_events(events)
-    assert (receipt.accepted, receipt.refused) == (4, [])
-    assert [note["cause"] for note in receipt.unused] == ["unmapped code", "impossible value", "outside the stay"]
+    assert (receipt.accepted, receipt.refused) == (5, [])
+    *causes, retraction = (note["cause"] for note in receipt.unused)
+    assert causes == ["unmapped code", "impossible value", "outside the stay"]
+    assert "no event has this id" in retraction
     assert bench.ward.risk("a")["hours"] == []
 
 
 def test_an_impossible_age_is_named_and_does_not_stop_an_admission(bench):
     assert bench.ward.put_stay("b", {"admitted": at(0), "Age": 710, "sex": "F"})["dropped"] == ["Age"]
+
+
+def test_numbers_and_gaps_are_read_as_json_means_them(bench, keen):
+    bench.hours, ward = 1, bench.start(keen, Mapping(decimal=","))
+    stay = {"stay": "b", "admitted": at(0), "Age": 71.125, "HospAdmTime": -1.234}
+    ward.put_stay("b", stay | {"discharged": math.nan})
+    events = [event("1", 0.5, "Lactate", 4.125, "b")]
+    assert not ward.add_events([row | {"unit": math.nan} for row in events]).refused
+    assert risks_of(ward.risk("b")) == batch([stay], events, keen)["b"]
+    assert ward.recent_hours(1).column("Age").tolist() == [71.125]
+
+
+def test_a_model_with_a_sites_own_variables_needs_no_mapping_to_be_served(bench):
+    random, (stay, hour) = np.random.default_rng(0), np.divmod(np.arange(1200), 20)
+    is_ill = stay % 2 * hour > 8
+    rows = {"patient": stay, "ICULOS": hour + 1, "HR": random.normal(85, 9, 1200), "SepsisLabel": is_ill.astype(int)}
+    rows |= {"Na": random.normal(140 + 12 * is_ill, 4), "GCS": random.integers(9, 16, 1200) - 4 * is_ill}
+    model = sepsiscast.train(pl.DataFrame(rows), mapping=Mapping(variables=["Na", "GCS"]), jobs=1)
+    bench.hours, ward = 9, bench.start(model)
+    parts = {"GCS_eye": 2, "GCS_motor": 3, "GCS_verbal": 2}
+    usual, own = vitals(1, WELL) + vitals(3, WELL), vitals(2, {"Na": 153}) + vitals(3, parts)
+    found = []
+    for events in (usual, own[:1], own[1:]):
+        assert vars(ward.add_events(events)) == {"accepted": len(events), "refused": [], "unused": []}
+        found.append(risks_of(ward.risk("a")))
+    assert found[0] != found[1] != found[2]
+    expected = batch([{"stay": "a", "admitted": at(0)}], usual + own, model)["a"]
+    assert found[2] == risks_of(bench.start(model).risk("a")) == expected
 
 
 def test_a_mended_mapping_applies_to_events_already_kept(bench, keen):

@@ -14,8 +14,8 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from sepsiscast import SepsiscastError
+from sepsiscast.service.app import LARGEST_REQUEST
 from sepsiscast.service.client import Client
-from sepsiscast.service.incoming import LARGEST_REQUEST
 from sepsiscast.service.openapi import DOCUMENT
 from tests.conftest import process
 from tests.service.feed import ILL, TOKEN, WELL, at, batch, event, risks_of, server, vitals
@@ -103,6 +103,11 @@ def test_all_but_health_needs_the_token(running):
 def test_a_bad_request_is_told_why(running, verb, path, body, status, cause):
     found, text = send(running, verb, path, body)
     assert (found, cause in text) == (status, True)
+
+
+@pytest.mark.parametrize(("token", "status"), [(TOKEN, 413), ("wrong", 401)])
+def test_a_sender_that_reads_only_after_its_large_body_still_gets_the_refusal(running, token, status):
+    assert send(running, "POST", "/events", b" " * 3 * LARGEST_REQUEST, token, Connection="close")[0] == status
 
 
 def test_metrics_show_drift_and_load_and_neither_they_nor_the_log_name_anyone(running):

@@ -6,7 +6,7 @@ import pytest
 from sepsiscast import SepsiscastError
 from sepsiscast.service import database
 from tests.service.feed import ILL, Bench, at, event
-from tests.service.test_fhir import PATIENT
+from tests.service.test_fhir import PATIENT, bundle, encounter
 
 
 def test_a_backup_of_a_running_ward_is_private_and_serves_the_same(bench, keen, cli, tmp_path):
@@ -42,6 +42,16 @@ def test_purging_erases_old_stays_from_the_files_and_spares_current_ones(bench, 
     bench.chart(3, ILL, "b")
     bench.move_to(3)
     assert [alert["id"] for alert in ward.alerts(1)] == [3]
+
+
+def test_a_purged_stay_does_not_come_back_with_news_of_its_patient(bench, cli):
+    spells = [{"location": {"display": "MICU"}, "period": {"start": at(hour), "end": at(hour + 1)}} for hour in (2, 4)]
+    bench.hours = 9
+    ended = encounter("old", end=1), encounter("twice", "stay", 2, 6, location=spells)
+    bench.ward.add_fhir(bundle(*ended, encounter(start=8)))
+    assert cli("purge", "--db", bench.path, "--older-than", 30).out == "Erased 3 stays.\n"
+    bench.ward.add_fhir(PATIENT)
+    assert [stay.stay for stay in bench.ward.store.all_stays()] == ["a", "e"]
 
 
 def test_only_our_own_format_is_opened(bench, cli, tmp_path):

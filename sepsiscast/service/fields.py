@@ -1,0 +1,67 @@
+"""The fields of a JSON object, as the cells of a table's row."""
+
+import math
+from typing import Any
+
+from sepsiscast.errors import SepsiscastError
+from sepsiscast.events.codebook import Codebook
+from sepsiscast.reading.numbers import MISSING
+from sepsiscast.schema.names import plain
+from sepsiscast.scoring.monitor import LONGEST_IDENTIFIER
+from sepsiscast.service import clock
+
+_LONGEST_TEXT = 2000
+_AS_WRITTEN = ("code", "value")  # As a code, NA is sodium. As a value, a mapping may give "none" a meaning.
+
+Row = dict[str, str | None]
+
+
+def as_cell(value: Any, name: str) -> str | None:
+    kind = type(value)
+    if kind is str:
+        if len(value) > _LONGEST_TEXT or not (value.isprintable() or "".join(value.split()).isprintable()):
+            raise SepsiscastError(f"`{name}` must be printable text, of at most {_LONGEST_TEXT:,} characters.")
+        value = value.strip()
+        return None if not value or (value.lower() in MISSING and name not in _AS_WRITTEN) else value
+    if kind is float and math.isfinite(value):
+        return repr(value).removesuffix(".0")
+    if kind in (int, bool):
+        return str(int(value))
+    is_gap = kind is float and math.isnan(value) and name != "value"  # As Python writes a data frame's empty cell.
+    if value is not None and not is_gap:
+        raise SepsiscastError(f"`{name}` must be text or a finite number.")
+    return None
+
+
+def identifier(value: Any, name: str) -> str:
+    text = as_cell(value, name)
+    if not text or len(text) > LONGEST_IDENTIFIER:
+        raise SepsiscastError(f"`{name}` must be given, in 1 to {LONGEST_IDENTIFIER} characters.")
+    return text
+
+
+def under_our_names(item: dict[str, Any], ours: dict[str, str], book: Codebook) -> dict[str, Any]:
+    """A field that is not understood may be the unit or the discharge, misspelt, so it is never passed over.
+
+    `ours` has each of our names under its plain form.
+    """
+    mapping, renamed = book.mapping, {}
+    for key, value in item.items():
+        if len(key) > LONGEST_IDENTIFIER:
+            raise SepsiscastError(f"A field's name may have {LONGEST_IDENTIFIER} characters.")
+        if mapping.ignores(key):
+            continue
+        name = ours.get(plain(key)) or ours.get(plain(key).removesuffix("id"))
+        if not (name := name or ours.get(plain(mapping.meaning(key, book.schema) or ""))):
+            raise SepsiscastError(
+                f"The field {key[:40]!a} is unknown. Use one of {', '.join(ours.values())}, "
+                "or list it under `ignore` in the mapping."
+            )
+        if name in renamed:
+            raise SepsiscastError(f"`{name}` is given twice.")
+        renamed[name] = value
+    return renamed
+
+
+def in_the_future(name: str, now: int) -> str:
+    return f"`{name}` is in the future: it is now {clock.as_text(now - now % clock.SECOND)}. Check the time zone."
