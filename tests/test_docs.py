@@ -1,8 +1,11 @@
 """The docs' `sh` and `python` blocks run as written. Those marked `shell` need real data, Docker or a network."""
 
+import contextlib
 import os
 import re
 import shutil
+import signal
+import socket
 import subprocess
 import sys
 
@@ -13,6 +16,7 @@ from sepsiscast.schema.variables import VARIABLES
 from tests.conftest import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+GUIDES_PORT = "8437"
 RUNNERS = {"sh": ["bash", "-euc"], "python": [sys.executable, "-c"]}
 SCRIPTS = [
     pytest.param(language, "".join(blocks), id=f"{page.stem}-{language}")
@@ -28,8 +32,15 @@ def test_the_commands_run(language, script, tmp_path):
     for name in ("driver.py", "train_model.py"):
         shutil.copy(ROOT / name, tmp_path)
     environment = os.environ | {"PYTHONPATH": str(ROOT), "PATH": f"{os.path.dirname(sys.executable)}:{os.defpath}"}
-    run = subprocess.run([*RUNNERS[language], script], cwd=tmp_path, env=environment, capture_output=True, text=True)
-    assert run.returncode == 0, run.stderr
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        command = [*RUNNERS[language], script.replace(GUIDES_PORT, str(free.getsockname()[1]))]
+    with (tmp_path / "said").open("w") as said:
+        run = subprocess.Popen(command, cwd=tmp_path, env=environment, stdout=said, stderr=said, start_new_session=True)
+    try:
+        assert run.wait() == 0, (tmp_path / "said").read_text()
+    finally:
+        with contextlib.suppress(ProcessLookupError):  # A script that fails may leave its server running.
+            os.killpg(run.pid, signal.SIGKILL)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
