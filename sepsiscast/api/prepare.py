@@ -13,7 +13,7 @@ import polars as pl
 from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.events.hourly_table import OPENING, hourly_table
 from sepsiscast.events.kinds import is_events
-from sepsiscast.events.parts import Builder, Run
+from sepsiscast.events.parts import SEPTIC_ON_ADMISSION, Builder, Run
 from sepsiscast.events.source import origin_of, scanned
 from sepsiscast.forks import check_not_forked
 from sepsiscast.loading.cohorts import load_cohort
@@ -77,6 +77,8 @@ def _from_events(data: Any, mapping: Mapping, workers: Workers, append: Append, 
             counts.update(part_counts)
             hours += len(table)
     flow = dict(export.conclude(counts, labels=True).flow)
+    if builder.sepsis:
+        flow["of which at or before admission"] = counts[SEPTIC_ON_ADMISSION]
     return Prepared(None, pl.concat(grounds) if with_evidence else None, flow, export.left_out(counts), hours)
 
 

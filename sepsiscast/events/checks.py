@@ -1,5 +1,6 @@
 """What the first pass over an export shows: reasons to stop, and what was left out."""
 
+import re
 from collections import Counter, defaultdict
 
 import numpy as np
@@ -22,22 +23,23 @@ _UNUSABLE = (UNKNOWN_UNIT, decoding.NOT_A_NUMBER, decoding.IMPOSSIBLE)
 _UNTIMED = (decoding.NO_TIME, decoding.UNREADABLE_TIME, decoding.NO_TIME_OF_DAY)
 _MONITORED = ("HR", "O2Sat", "SBP", "MAP", "Resp")  # A temperature alone may be a blood gas's.
 _MOST_NAMED = 8
+_UNIT_LIKE = re.compile(r"(?!.*(\d{5}|\d\D\d+\D\d|[A-Z][a-z]+,? [A-Z][a-z]+$))[^,@]{1,20}")
 
 
 def listed(counts: Counter[str]) -> str:
     return ", ".join(f"{count:,} {cause}" for cause, count in counts.most_common() if count)
 
 
-def problems(book: Codebook, roster: Roster, tally: Tally) -> list[SepsiscastError]:
-    """Each would make the result wrong."""
+def problems(book: Codebook, roster: Roster, tally: Tally, remedy: list[object]) -> list[SepsiscastError]:
+    """Each would make the result wrong. `remedy` is the advice for an export of unknown codes, if there is a better."""
     found = [*_clock_problems(roster, tally), *_value_problems(book, tally), *_stay_problems(book, roster)]
-    are_vitals_unmapped = tally.by_cause()[UNMAPPED] and not tally.has(book, *_MONITORED)
+    causes = tally.by_cause()
+    are_vitals_unmapped = causes[UNMAPPED] and not tally.has(book, *_MONITORED)
     if not found and (are_vitals_unmapped or not tally.is_measured.any()):
-        causes = listed(lost(tally)) or "none"
-        advice = "Inspect the export, to list its codes and draft their mapping."
-        if tally.by_cause()[NO_SUCH_STAY] or tally.by_cause()[NO_STAY_THEN]:
-            advice = f"Check that its tables agree on identifiers and times. {advice}"
-        found.append(SepsiscastError(f"no vital sign was found in any stay. Events left out: {causes}. {advice}"))
+        advice = [" Inspect the export, to list its codes and draft their mapping."] * bool(causes[UNMAPPED])
+        advice += [" Check that its tables agree on identifiers and times."] * (not tally.is_measured.any())
+        facts = f"no vital sign was found in any stay. Events left out: {listed(lost(tally)) or 'none'}."
+        found.append(SepsiscastError(facts, *(remedy or advice)))
     return found
 
 
@@ -54,10 +56,11 @@ def _clock_problems(roster: Roster, tally: Tally) -> list[SepsiscastError]:
     causes = tally.by_cause()
     untimed = Counter({cause: causes[cause] for cause in _UNTIMED})
     if untimed.total() >= (max(_ENOUGH, causes[None]) if causes[None] else 1):
+        example = f", such as {tally.unreadable_time[:40]!r}" * bool(tally.unreadable_time)
         found.append(
             SepsiscastError(
-                f"most events have no usable time ({listed(untimed)}). Export times as 2024-03-25 14:05, or give "
-                'their form in the mapping, as in time_format = "%d %b %Y %H%M".'
+                f"most events have no usable time ({listed(untimed)}{example}). Export times as 2024-03-25 14:05, "
+                'or give their form in the mapping, as in time_format = "%d %b %Y %H%M".'
             )
         )
     return found
@@ -118,7 +121,7 @@ def _stay_problems(book: Codebook, roster: Roster) -> list[SepsiscastError]:
 def _unknown_units(book: Codebook, name: str, rows: Counter[tuple[Written, str | None]]) -> str:
     unknown: Counter[str] = Counter()
     for (kind, cause), count in rows.items():
-        unknown[f"in {kind.unit or book.meaning(kind).entry.unit!r}"] += count * (cause == UNKNOWN_UNIT)
+        unknown[f"in {_quoted(kind.unit or book.meaning(kind).entry.unit)}"] += count * (cause == UNKNOWN_UNIT)
     if not unknown.total():
         return ""
     variable = book.concepts[name]
@@ -129,9 +132,9 @@ def _unknown_units(book: Codebook, name: str, rows: Counter[tuple[Written, str |
     )
 
 
-def unknown_units(book: Codebook, tally: Tally) -> list[str]:
-    """These quote the export, and so are for its user only."""
-    return [note for name, rows in _by_concept(book, tally).items() if (note := _unknown_units(book, name, rows))]
+def _quoted(unit: str) -> str:
+    """Notes reach reports, and a row whose columns have slipped may hold anything here."""
+    return repr(unit) if _UNIT_LIKE.fullmatch(unit) else "other text"
 
 
 def lost(tally: Tally, duplicates: int = 0) -> Counter[str]:
@@ -151,6 +154,7 @@ def losses(book: Codebook, roster: Roster, tally: Tally, counts: Counter[str]) -
         notes.append(f"Of {roster.listed:,} stays, these are left out: {causes}.")
     if causes := listed(lost(tally, counts[DUPLICATES])):
         notes.append(f"Of {tally.rows.total():,} events, these are left out: {causes}.")
+    notes += filter(None, (_unknown_units(book, name, rows) for name, rows in _by_concept(book, tally).items()))
     blanked: Counter[str] = Counter()
     absent = [variable.name for variable in book.schema if variable.is_measured or variable.kind == "fixed"]
     absent = [name for name in absent if not tally.has(book, name) and name != GCS.name]

@@ -133,6 +133,8 @@ class Codebook:
     def _unit(self, variable: Variable, entry: Code, written: Written) -> str | None:
         """The row's own, or else the one that is declared for its code or its variable."""
         in_name = (found := self._match(written.code or "")) and found.unit
+        _, is_meds, last = (written.code or "").rpartition("//")  # As in LAB//50912//mg/dL.
+        in_name = in_name or (last if is_meds and last and units.conversion(variable, last) else None)
         unit: str | None = entry.units.get(written.unit or "", written.unit) or entry.unit
         unit = unit or self.mapping.unit_of(variable, written.code or "", in_name or None)
         is_of_urea = unit and variable.name == "BUN" and is_urea(f"{written.code} {written.description}")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from sepsiscast.compiled import compiled
 from sepsiscast.events.codebook import PASSED_OVER, UNKNOWN_UNIT, UNMAPPED, Codebook, Meaning, Written
 from sepsiscast.events.times import NEVER, Times, no_times, read_times
 from sepsiscast.reading.frames import MISSING, as_text
@@ -30,6 +31,7 @@ CAUSES = (
     AMBIGUOUS,
     IMPOSSIBLE,
 )
+TIME_ROLES = ("time", "date", "available", "end")
 _FEW_ROWS = 16
 
 
@@ -63,10 +65,27 @@ def factorised(frame: pl.DataFrame) -> tuple[pl.DataFrame, np.ndarray]:
     """A frame's distinct rows, and each row's position among them."""
     if len(frame) <= _FEW_ROWS:  # Looking for repeats would cost a live event more than it saved.
         return frame, np.arange(len(frame))
-    keys = frame.hash_rows()
-    firsts = keys.arg_unique()
-    positions = keys.replace_strict(keys.gather(firsts), pl.int_range(len(firsts), dtype=pl.UInt32, eager=True))
-    return frame[firsts], positions.to_numpy()
+    firsts, positions = _distinct(frame.hash_rows().to_numpy(writable=True).view(np.int64))
+    return frame[firsts], positions
+
+
+@compiled
+def _distinct(hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where each distinct hash first comes, and each one's position among those."""
+    size = 2
+    while size < 2 * len(hashes):
+        size *= 2
+    slots, firsts, positions = np.full(size, -1, np.int32), np.empty_like(hashes), np.empty_like(hashes)
+    count = 0
+    for row, key in enumerate(hashes):
+        slot = (key >> 20) & (size - 1)
+        while slots[slot] >= 0 and hashes[firsts[slots[slot]]] != key:
+            slot = (slot + 1) & (size - 1)
+        if slots[slot] < 0:
+            slots[slot], firsts[count] = count, row
+            count += 1
+        positions[row] = slots[slot]
+    return firsts[:count], positions
 
 
 def as_code(cells: pl.Series) -> pl.Series:
@@ -111,6 +130,8 @@ def decode(frame: pl.DataFrame, book: Codebook, kinds: Kinds | None = None) -> D
     tag = kinds.each_row([zlib.crc32((kind.code or "").encode()) >> 1 for kind in kinds.written], np.int32)
     if (samples := frame.get_column("sample", default=None)) is not None:
         tag = np.where(samples.is_null().to_numpy(), tag, (samples.hash().to_numpy() >> 33).astype(np.int32))
+    if "admission" in frame.columns:
+        tag = np.where(frame["admission"].is_null().to_numpy(), ~tag, tag)
     return Decoded(
         cause,
         concept,

@@ -107,7 +107,10 @@ def _fhir_export(root: Path, icu: str) -> Export:
             context.events.clear()
     if not (stays := context.icu_stays(icu)):
         if not (stays := context.inpatient_stays()):
-            raise SepsiscastError(f"{root} has no inpatient Encounter, and so no stay to score.")
+            raise SepsiscastError(
+                f"{root} has no inpatient Encounter, and so no stay to score. To score those of another kind, give "
+                "a pattern for their class or type in a mapping, as `icu` under [fhir]."
+            )
         log.warning(
             f"{root}: no Encounter or Location is marked as intensive care, so every inpatient Encounter is taken "
             "as an ICU stay. To choose among them, give the pattern `icu` in a mapping, under [fhir]."

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from sepsiscast.compiled import compiled, kernel
 from sepsiscast.records.timeline import DAY, Events, hour_containing, joined, starts_of_runs
 from sepsiscast.schema.concepts import GCS_PARTS
 from sepsiscast.schema.variables import GCS, Schema
@@ -10,15 +11,20 @@ BEFORE_ADMISSION, OUTSIDE = 0, -1
 STILL_IN = np.iinfo(np.int32).max  # When a stay with no discharge leaves.
 
 
+@kernel
 def seconds_since(micros: np.ndarray, admitted: np.ndarray) -> np.ndarray:
     """Rounded up, so that nothing moves into an earlier hour."""
     return -((admitted - micros) // 1_000_000)
 
 
+def counts_in_stay(at: np.ndarray, known: np.ndarray, leaves: np.ndarray) -> np.ndarray:
+    return (at >= -DAY) & (known <= leaves)
+
+
 def hour_of(at: np.ndarray, known: np.ndarray, leaves: np.ndarray) -> np.ndarray:
     """The hour in which each event counts, BEFORE_ADMISSION or OUTSIDE. All are in seconds since admission."""
     hours = np.where(known < 0, BEFORE_ADMISSION, np.maximum(hour_containing(known), 1))
-    return np.where((at < -DAY) | (known > leaves), OUTSIDE, hours)
+    return np.where(counts_in_stay(at, known, leaves), hours, OUTSIDE)
 
 
 def hourly_values(
@@ -39,27 +45,48 @@ def hourly_values(
     early = early[np.lexsort((-events.at[early], cells[early]))]
     newest = np.maximum.accumulate(np.where(starts_of_runs(cells[early]), np.arange(len(early)), 0))
     early = early[events.at[early] == events.at[early[newest]]]
-    duplicates = 0
-    for chosen in (early, np.flatnonzero(wanted & (events.known >= 0))):  # The second overwrites the first.
-        duplicates += _put_medians(values.reshape(-1), cells[chosen], events.value[chosen], events.at[chosen])
-    return values, duplicates
+    arrays = np.array(cells, np.int64), np.array(events.value, np.float64), np.array(events.at, np.int64)
+    in_time = np.flatnonzero(wanted & (events.known >= 0))  # These overwrite the early ones.
+    return values, sum(_put_medians(values.reshape(-1), chosen, *arrays) for chosen in (early, in_time))
 
 
-def _put_medians(table: np.ndarray, cells: np.ndarray, values: np.ndarray, times: np.ndarray) -> int:
+@compiled
+def _put_medians(table: np.ndarray, chosen: np.ndarray, cells: np.ndarray, values: np.ndarray, at: np.ndarray) -> int:
     """The same value at the same moment counts once. Gives the number of such duplicates."""
-    table[cells] = np.arange(len(cells))  # Of the events of one cell, one is left standing, and the others notice.
-    standing = table[cells].astype(np.int64)
-    shared = standing != np.arange(len(cells))
-    shared[standing[shared]] = True
-    table[cells] = values
-    order = np.flatnonzero(shared)
-    order = order[np.lexsort((times[order], values[order], cells[order]))]
-    order = order[starts_of_runs(cells[order], values[order], times[order])]
-    starts = np.flatnonzero(starts_of_runs(cells[order]))
-    counts = np.diff(starts, append=len(order))
-    lower, upper = values[order[starts + (counts - 1) // 2]], values[order[starts + counts // 2]]
-    table[cells[order[starts]]] = (lower + upper) / 2
-    return int(shared.sum()) - len(order)
+    previous = np.empty(len(cells), np.int64)  # Chains a cell's events. Meanwhile, `table` holds the last of each.
+    for event in chosen:
+        table[cells[event]] = -1
+    for event in chosen:
+        previous[event], table[cells[event]] = table[cells[event]], event
+    group, duplicates = np.empty(len(chosen), np.int64), 0
+    for first in chosen:
+        if previous[first] >= 0:
+            continue
+        event, size = np.int64(table[cells[first]]), 0
+        while event >= 0:
+            group[size], event, size = event, previous[event], size + 1
+        _sort(group, size, values, at)
+        kept = 1
+        for place in range(1, size):
+            event, before = group[place], group[kept - 1]
+            group[kept] = event
+            kept += values[event] != values[before] or at[event] != at[before]
+        table[cells[first]] = (values[group[(kept - 1) // 2]] + values[group[kept // 2]]) / 2
+        duplicates += size - kept
+    return duplicates
+
+
+@kernel
+def _sort(events: np.ndarray, size: int, values: np.ndarray, at: np.ndarray) -> None:
+    """The first `size` events, by value and then time. Shell's sort, since nearly every group is tiny."""
+    gap = size
+    while gap > 1:
+        gap = gap // 3 + 1
+        for end in range(gap, size):
+            event, place = events[end], end
+            while place >= gap and (values[events[place - gap]], at[events[place - gap]]) > (values[event], at[event]):
+                events[place], place = events[place - gap], place - gap
+            events[place] = event
 
 
 def _gcs_totals(events: Events, concepts: Schema) -> Events:

@@ -4,11 +4,13 @@ import os
 from pathlib import Path
 from typing import Any
 
+from sepsiscast.errors import Setting
 from sepsiscast.reading.finding import NoTableError, find_table
 from sepsiscast.schema.mapping import Mapping
 
 TABLES, MEDS, FHIR = "tables", "MEDS", "FHIR"
 _FHIR_SUFFIXES = (".ndjson", ".ndjson.gz", ".json", ".json.gz")
+_BUILT_IN_TABLES = {"mimic-iv": "icu/icustays", "yaib": "dyn"}
 
 
 def is_events(source: Any, mapping: Mapping) -> bool:
@@ -30,6 +32,14 @@ def kind_of(source: Any, mapping: Mapping) -> str | None:
     if _has(path, mapping.layout.stays.file) or mapping.layout.names_tables or _has(path, "events"):
         return TABLES
     return FHIR if fhir_files(path) else None
+
+
+def built_in_advice(folder: Path) -> list[object]:
+    """The parts of a message that names the built-in mapping for this folder, if there is one."""
+    names = [name for name, table in _BUILT_IN_TABLES.items() if _has(folder, table)]
+    if (about := folder / "metadata" / "dataset.json").is_file() and b"mimic" in about.read_bytes().lower():
+        names = ["mimic-iv-meds"]
+    return [" It seems to need ", Setting("mapping", names[0]), "."] if names else []
 
 
 def fhir_files(path: Path) -> list[Path]:
@@ -56,7 +66,7 @@ def _is_meds_data(folder: Path) -> bool:
 
 def _holds_patient_files(folder: Path) -> bool:
     with os.scandir(folder) as entries:
-        return any(entry.name.endswith(".psv") for entry in entries)
+        return any(entry.name.endswith(".psv") and not entry.name.startswith(("stays", "events")) for entry in entries)
 
 
 def _has(folder: Path, table: str) -> bool:

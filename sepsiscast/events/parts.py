@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from sepsiscast.events.hours import OUTSIDE, hour_of, hourly_values
+from sepsiscast.events.hours import counts_in_stay, hourly_values
 from sepsiscast.events.spool import Piece, pick_up
 from sepsiscast.events.stamps import as_datetimes
 from sepsiscast.events.stays import KEPT, with_stay_columns
@@ -70,16 +70,17 @@ class Builder:
         leaves = stays["leaves"].to_numpy()
         lasts = hour_containing(leaves)
         firsts = np.ones_like(lasts)
-        counting = hour_of(events.at, events.known, leaves[events.stay]) != OUTSIDE
-        hourly = events if counting.all() else events.take(np.flatnonzero(counting))
+        counting = counts_in_stay(events.at, events.known, leaves[events.stay])
+        hourly = events.take(np.flatnonzero(counting))
         values, duplicates = hourly_values(hourly, self.concepts, len(self.schema), firsts, lasts)
         counts = Counter({DUPLICATES: duplicates})
 
         history = Timeline(events, self.concepts.names, leaves)
         onsets, evidence = np.full(len(stays), np.nan), None
         if self.sepsis:
-            sofa, suspicions = Sofa(history), DEFINITIONS[self.sepsis].suspicions(history)
-            cases = find_cases(DEFINITIONS[self.sepsis], suspicions, sofa)
+            definition = DEFINITIONS[self.sepsis]
+            sofa, suspicions = Sofa(history, definition.inpatient_only), definition.suspicions(history)
+            cases = find_cases(definition, suspicions, sofa)
             onsets[cases.suspicion.stay] = cases.onset
             counts.update(dict(zip(ORGANS, sofa.stays_scored().tolist(), strict=True)))
             counts.update({SUSPECTED: len(np.unique(suspicions.stay)), SEPTIC: len(cases.onset)})

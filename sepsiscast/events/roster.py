@@ -5,11 +5,12 @@ import collections
 import numpy as np
 import polars as pl
 
+from sepsiscast.compiled import compiled
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.events.decoding import Decoded, as_key, factorised
 from sepsiscast.events.hours import seconds_since
 from sepsiscast.events.times import NEVER
-from sepsiscast.records.timeline import DAY, HOUR, Events
+from sepsiscast.records.timeline import DAY, HOUR, Events, ranges
 from sepsiscast.schema.variables import LAST_HOUR
 
 _TREATMENT_REACH = 7 * DAY  # A culture, and then a whole course of antibiotics, can lie this far outside a stay.
@@ -25,29 +26,26 @@ class Roster:
         self.left_out = collections.Counter(distinct["cause"].drop_nulls())
         self.left_out["a row that is given twice"] = len(decoded) - len(distinct)
         self.stays = distinct.filter(pl.col("cause").is_null())
-        self._keys = as_key(self.stays["stay"])
-        if (twice := self._keys.is_duplicated()).any():
+        keys = as_key(self.stays["stay"])
+        if (twice := keys.is_duplicated()).any():
             raise SepsiscastError(
                 f"{origin}: the stay {self.stays['stay'].filter(twice)[0]!r} has two rows that differ. "
                 "Give each ICU stay, a readmission too, an identifier of its own."
             )
-        self.admitted = self.stays["admitted"].to_numpy()
+        self.admitted = self.stays["admitted"].to_numpy(writable=True)
         self.is_open = self.stays["discharged"].to_numpy() == NEVER
         following = pl.col("admitted").shift(-1).over("subject", order_by="admitted")
         readmitted = self.stays.select(pl.when(pl.col("subject").is_not_null()).then(following).fill_null(NEVER))
         ends = np.where(self.is_open, readmitted.to_series().to_numpy(), self.stays["discharged"].to_numpy())
         seconds = np.where(ends > self.admitted, seconds_since(ends, self.admitted), LAST_HOUR * HOUR)
         self.leaves = np.minimum(seconds, LAST_HOUR * HOUR)  # At the latest, for a stay with no discharge.
-        people = (
-            as_key(self.stays["subject"])
-            .to_frame("subject")
-            .with_row_index()
-            .drop_nulls()
-            .group_by("subject")
-            .agg("index")
-        )
-        self._subjects, self._stays_by_subject = people["subject"], people["index"].explode().to_numpy()
+        self._of_name = dict(zip(keys, range(len(keys)), strict=True))
+        subjects = as_key(self.stays["subject"]).to_frame("subject").with_row_index().drop_nulls()
+        people = subjects.group_by("subject").agg("index")
+        self._of_subject = dict(zip(people["subject"], range(len(people)), strict=True))
+        self._stays_by_subject = people["index"].explode().to_numpy()
         self._counts = np.append(people["index"].list.len().to_numpy().astype(np.int64), 0)  # The last is for -1.
+        self._firsts = np.cumsum(self._counts) - self._counts
 
     def __len__(self) -> int:
         return len(self.stays)
@@ -61,43 +59,49 @@ class Roster:
         each concept whether it reaches beyond a stay's own hours.
         """
         usable = decoded.cause == 0
-        stay = _positions(frame, "stay", self._keys)
-        rows = np.flatnonzero(usable & (stay >= 0))
-        stay, nameless = stay[rows], np.flatnonzero(usable & (stay < 0))
+        stays = _positions(frame, "stay", self._of_name)
+        rows = np.flatnonzero(usable & (stays >= 0))
+        stays, nameless = stays[rows], np.flatnonzero(usable & (stays < 0))
         if len(nameless):
-            subject = _positions(frame, "subject", self._subjects)[nameless]
+            subject = _positions(frame, "subject", self._of_subject)[nameless]
             counts = self._counts[subject]
-            nth = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
-            firsts = np.repeat((np.cumsum(self._counts) - self._counts)[subject], counts)
             rows = np.append(rows, np.repeat(nameless, counts))
-            stay = np.append(stay, self._stays_by_subject[firsts + nth].astype(np.int32))
+            stays = np.append(stays, self._stays_by_subject[ranges(self._firsts[subject], counts)].astype(np.int32))
             nameless = nameless[counts == 0]
-        admitted, concept = self.admitted[stay], decoded.concept[rows]
-        at = _seconds(decoded.time[rows], admitted)
-        known, until = at.copy(), at.copy()
-        for seconds, times in ((known, decoded.available), (until, decoded.end)):
-            later = np.flatnonzero((times != decoded.time)[rows])
-            seconds[later] = _seconds(times[rows[later]], admitted[later])
-        reach = (is_treatment * _TREATMENT_REACH)[concept]
-        events = Events(stay, concept, at, known, until, decoded.tag[rows], decoded.value[rows])
-        if not (near := (until >= -DAY - reach) & (at <= self.leaves[stay] + reach)).all():
-            kept = np.flatnonzero(near)
-            events, rows = events.take(kept), rows[kept]
-        return events, rows, nameless
+        times, reach = (decoded.time, decoded.available, decoded.end), (is_treatment * _TREATMENT_REACH)
+        rows, stays, seconds = _within_reach(rows, stays, times, decoded.concept, reach, self.admitted, self.leaves)
+        at, known, until = seconds
+        return (
+            Events(stays, decoded.concept[rows], at, known, until, decoded.tag[rows], decoded.value[rows]),
+            rows,
+            nameless,
+        )
 
 
-def _seconds(micros: np.ndarray, admitted: np.ndarray) -> np.ndarray:
-    return np.clip(seconds_since(micros, admitted), -_FAR, _FAR).astype(np.int32)
+@compiled
+def _within_reach(
+    rows: np.ndarray,
+    stays: np.ndarray,
+    times: tuple[np.ndarray, ...],
+    concepts: np.ndarray,
+    reach: np.ndarray,
+    admitted: np.ndarray,
+    leaves: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Those pairs of a row and a stay that are near in time, and their `times` as seconds since admission."""
+    seconds, kept = np.empty((len(times), len(rows)), np.int32), 0
+    for pair in range(len(rows)):
+        row, stay = rows[pair], stays[pair]
+        for which in range(len(times)):
+            seconds[which, kept] = min(max(seconds_since(times[which][row], admitted[stay]), -_FAR), _FAR)
+        rows[kept], stays[kept], beyond = row, stay, reach[concepts[row]]
+        kept += seconds[-1, kept] >= -DAY - beyond and seconds[0, kept] <= leaves[stay] + beyond
+    return rows[:kept], stays[:kept], seconds[:, :kept]
 
 
-def _positions(frame: pl.DataFrame, column: str, identifiers: pl.Series) -> np.ndarray:
-    """Where each row's identifier is among `identifiers`, or -1."""
-    if column not in frame.columns or identifiers.is_empty():
+def _positions(frame: pl.DataFrame, column: str, known: dict[str, int]) -> np.ndarray:
+    """Where each row's identifier is among those that are known, or -1."""
+    if column not in frame.columns or not known:
         return np.full(len(frame), -1, dtype=np.int32)
-    runs = frame[column].rle().struct.unnest()  # A stay's rows are often together.
-    distinct, of_run = factorised(runs.select("value"))
-    positions = pl.int_range(len(identifiers), dtype=pl.Int32, eager=True)
-    named = as_key(distinct["value"])
-    present = identifiers.is_in(named.implode())  # Far fewer than all of them, as a rule.
-    found = named.replace_strict(identifiers.filter(present), positions.filter(present), default=-1)
-    return np.repeat(found.to_numpy()[of_run], runs["len"].to_numpy())
+    distinct, of_row = factorised(frame[[column]])
+    return np.array([known.get(key, -1) for key in as_key(distinct[column]).to_list()], dtype=np.int32)[of_row]

@@ -11,9 +11,9 @@ import polars as pl
 
 from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.events.codebook import Codebook, Written
-from sepsiscast.events.decoding import CAUSES, Decoded, Kinds, decode, kinds_of
+from sepsiscast.events.decoding import CAUSES, TIME_ROLES, UNREADABLE_TIME, Decoded, Kinds, decode, kinds_of, times_of
 from sepsiscast.events.exports import LEFT_OUT, Shard
-from sepsiscast.events.hours import OUTSIDE, hour_of
+from sepsiscast.events.hours import counts_in_stay
 from sepsiscast.events.roster import Roster
 from sepsiscast.events.spool import Piece, set_down
 from sepsiscast.records.timeline import Events, joined
@@ -24,6 +24,8 @@ NO_SUCH_STAY, NO_STAY_THEN = "unknown stay or subject", "outside any stay"
 TOO_LATE = "available only after discharge"
 TREATMENTS = (*ANTIBIOTICS, *CULTURES)
 DELAYED, TREATED_LATER = "available after its time", "an antibiotic after discharge"
+_CAUSES = (*CAUSES, NO_STAY_THEN, NO_SUCH_STAY, TOO_LATE)
+_TOO_MANY_TO_COPY = 0.75  # Where this share of the rows is read, picking them out costs more than parsing the rest.
 _BATCH_ROWS = _PIECE_EVENTS = 1 << 18
 _SAMPLE = 20_000  # Values of each code that has no unit, by which its unit is checked.
 _NEVER_MEASURED = np.iinfo(np.int32).min
@@ -46,6 +48,7 @@ class Tally:
     concepts: np.ndarray  # (concepts,) how many were set down.
     rows: Counter[tuple[Written, str | None]] = field(default_factory=Counter)  # By kind, and cause of loss.
     clocks: dict[bool, str] = field(default_factory=dict)  # A shard with zoned times, and one with unzoned ones.
+    unreadable_time: str = ""  # An example.
     samples: dict[Unitless, Sample] = field(default_factory=dict)
     signs: set[str] = field(default_factory=set)  # Which of DELAYED and TREATED_LATER some event shows.
     pieces: list[Piece] = field(default_factory=list)
@@ -68,6 +71,7 @@ class Tally:
         self.concepts += other.concepts
         self.rows.update(other.rows)
         self.clocks = other.clocks | self.clocks
+        self.unreadable_time = self.unreadable_time or other.unreadable_time
         self.pieces += other.pieces
         for kind, sample in other.samples.items():
             self.add_sample(kind, sample)
@@ -117,55 +121,76 @@ def _in_batches(frames: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
 
 
 def _placed(frame: pl.DataFrame, name: str, roster: Roster, book: Codebook, tally: Tally) -> list[Events]:
-    if LEFT_OUT in frame.columns:
-        tally.rows.update((Written(), cause) for cause in frame[LEFT_OUT].drop_nulls())
-        frame = frame.filter(frame[LEFT_OUT].is_null())
-    if frame.is_empty():
-        return []
     if len(tally.rows) > _MOST_KINDS:
         raise SepsiscastError(
             f"{name} is over the limit of {_MOST_KINDS:,} different codes, units and descriptions. One of those "
             "columns seems to hold free text or identifiers: pass over it with ",
             *(Setting("ignore"), "."),
         )
-    kinds = kinds_of(frame, book)
-    for kind, meaning, count in zip(*kinds[:2], np.bincount(kinds.of_row).tolist(), strict=True):
-        if meaning.cause:
-            tally.rows[kind, meaning.cause] += count
-    wanted = kinds.each_row([not meaning.cause for meaning in kinds.meanings], bool)
-    if not wanted.any():
+    if LEFT_OUT in frame.columns:
+        tally.rows.update((Written(), cause) for cause in frame[LEFT_OUT].drop_nulls())
+        frame = frame.filter(frame[LEFT_OUT].is_null())
+    if frame.is_empty():
         return []
-    if not wanted.all():  # Most of a real export is never parsed.
-        frame = frame.drop(Written._fields, strict=False)
-        frame, kinds = frame.filter(pl.Series(wanted)), kinds._replace(of_row=kinds.of_row[wanted])
+    frame, kinds = _worth_parsing(frame, kinds_of(frame, book), tally)
+    if frame.is_empty():
+        return []
     decoded = decode(frame, book, kinds)
-    for zoned, rows in ((True, decoded.zoned), (False, decoded.unzoned)):
-        if rows.any():
-            tally.clocks.setdefault(zoned, name)
-
     events, rows, nameless = roster.place(frame, decoded, np.isin(book.concepts.names, TREATMENTS))
     is_hourly = events.concept < len(book.schema)
-    counts = is_hourly & (hour_of(events.at, events.known, roster.leaves[events.stay]) != OUTSIDE)
-    causes = (*CAUSES, NO_STAY_THEN, NO_SUCH_STAY, TOO_LATE)
-    cause = np.where(decoded.cause == 0, np.int8(causes.index(NO_STAY_THEN)), decoded.cause)
-    cause[nameless] = causes.index(NO_SUCH_STAY)
-    cause[rows] = causes.index(TOO_LATE)
+    counts = is_hourly & counts_in_stay(events.at, events.known, roster.leaves[events.stay])
+
+    cause = np.where(decoded.cause == 0, np.int8(_CAUSES.index(NO_STAY_THEN)), decoded.cause)
+    cause[nameless] = _CAUSES.index(NO_SUCH_STAY)
+    cause[rows] = _CAUSES.index(TOO_LATE)
     cause[rows[counts | ~is_hourly]] = 0
-    totals = np.bincount(kinds.of_row * len(causes) + cause)
+    _count_rows(kinds, cause, tally)
+    _note_clocks(frame, decoded, name, book, tally)
+    _note_stays(events, counts, roster, book, tally)
+    _sample_unitless(frame, kinds, decoded, tally)
+    return [events] if len(rows) else []
+
+
+def _worth_parsing(frame: pl.DataFrame, kinds: Kinds, tally: Tally) -> tuple[pl.DataFrame, Kinds]:
+    """Most of a real export has codes that are not read. Its rows are only counted."""
+    counts = np.bincount(kinds.of_row)
+    is_read = np.array([not meaning.cause for meaning in kinds.meanings])
+    if counts[is_read].sum() > len(frame) * _TOO_MANY_TO_COPY:
+        return frame, kinds
+    for place in np.flatnonzero(~is_read).tolist():
+        tally.rows[kinds.written[place], kinds.meanings[place].cause] += int(counts[place])
+    rows = np.flatnonzero(is_read[kinds.of_row])
+    return frame.drop(Written._fields, strict=False)[rows], kinds._replace(of_row=kinds.of_row[rows])
+
+
+def _count_rows(kinds: Kinds, cause: np.ndarray, tally: Tally) -> None:
+    totals = np.bincount(kinds.of_row * len(_CAUSES) + cause)
     for place in np.flatnonzero(totals).tolist():
-        tally.rows[kinds.written[place // len(causes)], causes[place % len(causes)]] += int(totals[place])
-    tally.events += np.bincount(events.stay, minlength=len(roster))
-    tally.concepts += np.bincount(events.concept, minlength=len(book.concepts))
+        tally.rows[kinds.written[place // len(_CAUSES)], _CAUSES[place % len(_CAUSES)]] += int(totals[place])
+
+
+def _note_clocks(frame: pl.DataFrame, decoded: Decoded, name: str, book: Codebook, tally: Tally) -> None:
+    for zoned, rows in ((True, decoded.zoned), (False, decoded.unzoned)):
+        if (rows & (decoded.cause == 0)).any():
+            tally.clocks.setdefault(zoned, name)
+    if not tally.unreadable_time and (rows := decoded.cause == CAUSES.index(UNREADABLE_TIME)).any():
+        row = frame[int(rows.argmax())]
+        tally.unreadable_time = next(str(row[0, at]) for at in TIME_ROLES if times_of(row, at, book).unreadable[0])
+
+
+def _note_stays(events: Events, counts: np.ndarray, roster: Roster, book: Codebook, tally: Tally) -> None:
+    """`counts` says which of the events count in some hour."""
+    np.add.at(tally.events, events.stay, 1)
+    tally.concepts += (present := np.bincount(events.concept, minlength=len(book.concepts)))
     np.maximum.at(tally.last_measured, events.stay, np.where(counts, events.known, _NEVER_MEASURED))
     if (events.known > events.at).any():
         tally.signs.add(DELAYED)
     for column, treatment in enumerate(TREATMENTS):
-        given = np.flatnonzero(events.concept == book.concepts.index(treatment))
-        tally.treated[events.stay[given], column] = True
-        if treatment in ANTIBIOTICS and (events.until[given] > roster.leaves[events.stay[given]]).any():
-            tally.signs.add(TREATED_LATER)
-    _sample_unitless(frame, kinds, decoded, tally)
-    return [events] if len(rows) else []
+        if present[concept := book.concepts.index(treatment)]:
+            given = events.take(np.flatnonzero(events.concept == concept))
+            tally.treated[given.stay, column] = True
+            if treatment in ANTIBIOTICS and (given.until > roster.leaves[given.stay]).any():
+                tally.signs.add(TREATED_LATER)
 
 
 def _sample_unitless(frame: pl.DataFrame, kinds: Kinds, decoded: Decoded, tally: Tally) -> None:

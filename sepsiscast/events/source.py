@@ -7,6 +7,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -15,9 +16,11 @@ import polars as pl
 from sepsiscast.errors import SepsiscastError, all_of
 from sepsiscast.events import checks
 from sepsiscast.events.codebook import Codebook
+from sepsiscast.events.decoding import TIME_ROLES
 from sepsiscast.events.exports import Export, Shard, open_export
+from sepsiscast.events.kinds import built_in_advice
 from sepsiscast.events.label_gaps import label_gaps, why_unlabelled
-from sepsiscast.events.parts import DUPLICATES, SEPTIC, SEPTIC_ON_ADMISSION, SUSPECTED, Builder, Run, runs_of
+from sepsiscast.events.parts import DUPLICATES, SEPTIC, SUSPECTED, Builder, Run, runs_of
 from sepsiscast.events.roster import Roster
 from sepsiscast.events.scanning import Tally, scan
 from sepsiscast.events.spool import spool_folder
@@ -48,7 +51,6 @@ class Scanned:
         for tally in workers.map(work, export.shards, "Reading events", len(export.shards)):
             self.tally.add(tally)
         leaves = np.where(roster.is_open, np.maximum(self.tally.last_measured, 1), roster.leaves)
-
         stays = roster.stays.with_columns(leaves=leaves * self.tally.is_measured)
         self.why_unlabelled = why_unlabelled(book, roster, self.tally)
         self.runs = list(runs_of(stays, self.tally.events, self.tally.pieces))
@@ -71,7 +73,8 @@ class Scanned:
         return self._workers.map(work, self.runs, "Making hours", len(self.runs))
 
     def problems(self) -> list[SepsiscastError]:
-        return [problem.at(self.origin) for problem in checks.problems(self.book, self.roster, self.tally)]
+        advice = built_in_advice(Path(self.origin)) if not self.book.layout.codes else []
+        return [problem.at(self.origin) for problem in checks.problems(self.book, self.roster, self.tally, advice)]
 
     def refuse_problems(self) -> None:
         if problems := self.problems():
@@ -85,8 +88,8 @@ class Scanned:
         flow += [(f"left out for {cause}", count) for cause, count in left_out.items()]
         flow += [("stays with hourly rows", kept)]
         if sepsis := self.builder(labels=labels).sepsis:
-            flow += [("with suspicion of infection", counts[SUSPECTED]), (f"with sepsis ({sepsis})", counts[SEPTIC])]
-            flow += [("of which at or before admission", counts[SEPTIC_ON_ADMISSION])]
+            flow += [("with suspicion of infection", counts[SUSPECTED])]
+            flow += [(f"with sepsis, by the {sepsis} definition", counts[SEPTIC])]
         notes = checks.losses(self.book, self.roster, self.tally, counts)
         if labels:
             notes += [self.why_unlabelled] if self.why_unlabelled else label_gaps(self.book, self.tally, counts)
@@ -94,7 +97,7 @@ class Scanned:
 
     def conclude(self, counts: Counter[str], *, labels: bool) -> Findings:
         findings = self.findings(counts, labels=labels)
-        for note in (*findings.problems, *checks.unknown_units(self.book, self.tally)):
+        for note in findings.problems:
             log.warning(f"{self.origin}: {note}")
         return findings
 
@@ -133,7 +136,7 @@ def _orders_of(shard: Shard) -> set[str]:
 
 
 def _orders_in(frame: pl.DataFrame) -> set[str]:
-    dated = ("admitted", "discharged", "hospital_admitted", "born", "time", "date", "available", "end")
+    dated = ("admitted", "discharged", "hospital_admitted", "born", *TIME_ROLES)
     return set().union(*(date_orders(frame[name]) for name in dated if name in frame.columns))
 
 

@@ -9,6 +9,7 @@ from sepsiscast.events.stamps import as_datetimes
 from sepsiscast.events.times import HOUR, NEVER
 from sepsiscast.reading.frames import as_text
 from sepsiscast.reading.numbers import read_series
+from sepsiscast.records.timeline import ranges
 from sepsiscast.schema.units import known_conversion
 from sepsiscast.schema.variables import CHALLENGE, GCS, LAST_HOUR, Schema, Variable
 
@@ -53,9 +54,7 @@ def decode_stays(frame: pl.DataFrame, book: Codebook) -> pl.DataFrame:
         if variable.name in frame.columns:
             read = read_series(frame[variable.name], book.rules[book.rule_of[concept]])
             scale, offset = known_conversion(variable, book.mapping.unit_of(variable) or variable.unit)
-            numbers = np.where(
-                read.unreadable, np.inf, converted(read.values, scale, offset)
-            )  # Counted with the impossible.
+            numbers = np.where(read.unreadable, np.inf, converted(read.values, scale, offset))  # inf is impossible.
         if variable.name == "Age" and "age_year" in frame.columns:
             year = _text(frame, "age_year").cast(pl.Float64, strict=False).to_numpy()
             numbers = numbers + as_datetimes(admitted.micros).dt.year().to_numpy() - year
@@ -105,7 +104,7 @@ def with_stay_columns(
     """Put the clock and each stay's own values into the rows of hours `firsts` to `lasts`, in place."""
     lengths = lasts - firsts + 1
     starts = np.cumsum(lengths) - lengths
-    values[:, schema.index("ICULOS")] = np.arange(len(values)) - np.repeat(starts - firsts, lengths)
+    values[:, schema.index("ICULOS")] = ranges(firsts, lengths)
     for column, variable in enumerate(schema.variables):
         if variable.name not in stays.columns:
             continue

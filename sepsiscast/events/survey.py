@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from sepsiscast.errors import SepsiscastError, toml_text
-from sepsiscast.events import checks
 from sepsiscast.events.codebook import UNMAPPED, Codebook, Written
 from sepsiscast.events.scanning import Tally
 from sepsiscast.events.source import scanned
@@ -61,9 +60,8 @@ def survey(source: Any, mapping: Mapping, workers: Workers, needs: Needs = NO_NE
         if cause is None:
             name = names[book.meaning(kind).concept]
             codes[name][kind.code or ""] = units[name][kind.unit or "none"] = None
-    notes = [*findings.problems, *checks.unknown_units(book, tally)]
     listed = [{name: list(found) for name, found in by_name.items()} for by_name in (codes, units)]
-    return Survey(cohort, listed[0], listed[1], _unmapped(book, tally), export.problems(), notes)
+    return Survey(cohort, listed[0], listed[1], _unmapped(book, tally), export.problems(), list(findings.problems))
 
 
 def _unmapped(book: Codebook, tally: Tally) -> list[Unmapped]:

@@ -26,6 +26,13 @@ from sepsiscast.schema.variables import Variable
 log = logging.getLogger(__name__)
 
 _ROLES = "stay subject time date available end code value text unit route sample description aliases".split()
+# Passing over a unit or a time of availability would change results, so their other usual names are known.
+_OTHER_NAMES = {
+    "unit": "units uom valueuom valueunit valueunits unitofmeasure resultunit resultunits",
+    "available": "availability storetime issued resulted resultedat resulttime reported reportedat",
+    "admitted": "intime icuadmitted",
+    "discharged": "outtime icudischarged dischargetime",
+}
 _TIME_OF_DAY = r"^\s*\d\d?:\d\d"
 
 
@@ -92,11 +99,15 @@ def _shards_of(source: Any, name: str) -> list[Any]:
     return [source[name]]
 
 
+def _usual_names(role: str) -> set[str]:
+    return {plain(role) + ending for ending in ("", "id", "at", "time")} | set(_OTHER_NAMES.get(role, "").split())
+
+
 def _named(header: Sequence[str], role: str, names: Sequence[str], origin: str) -> list[str]:
     """The columns that a mapping names, or else the one with the usual name."""
     found = []
     for name in names or [role]:
-        usual = {plain(name)} if names else {plain(role), plain(f"{role}_id")}
+        usual = {plain(name)} if names else _usual_names(role)
         matches = [name] if name in header else [column for column in header if plain(column) in usual]
         if len(matches) > 1 or list(header).count(name) > 1:
             raise SepsiscastError(f"{origin}: two columns could be {role!r}: {' and '.join(matches)}.")
@@ -129,7 +140,8 @@ def event_shards(source: Any, book: Codebook) -> list[TableShard]:
 def _shard(source: Any, table: EventsTable, mapping: Mapping) -> TableShard:
     origin = str(source) if isinstance(source, Path) else table.file
     header = [name for name in Table(source).header if name and not mapping.ignores(name)]
-    columns = {role: names for role in _ROLES if (names := _named(header, role, getattr(table, role, ()), origin))}
+    roles = [*_ROLES, "admission"] if table.admission else _ROLES
+    columns = {role: names for role in roles if (names := _named(header, role, getattr(table, role, ()), origin))}
     for name in {*table.wide, *table.skip} - set(header):
         raise SepsiscastError(f"{origin} has no column {name!r}. Its columns are: {', '.join(header)}.")
     needed: list[Sequence[str]] = [("stay", "subject"), ("time", "date")]
@@ -137,8 +149,8 @@ def _shard(source: Any, table: EventsTable, mapping: Mapping) -> TableShard:
         needed += [("code",), ("value", "text", "route")]
     if table.split and not table.wide:
         needed += [("code",), ("value",)]
-    for roles in needed:
-        _require(roles, columns, header, origin, "[[events]]")
+    for either in needed:
+        _require(either, columns, header, origin, "[[events]]")
     if table == EventsTable():
         _name_unread(header, columns, origin)
     return TableShard(origin, source, columns, table, mapping.decimal)

@@ -20,6 +20,7 @@ NEVER = np.iinfo(np.int64).min  # No time, or none that can be read. As a dateti
 _DATES = (
     (r"\d{4}([-/.])\d\d?([-/.])\d\d?", "%Y{}%m{}%d"),
     (r"\d{8}", "%Y%m%d"),
+    (r"\d{4}([-/ ])[A-Za-z]{3,9}([-/ ])\d\d?", "%Y{}%B{}%d"),
     (r"\d\d?([-/.])\d\d?([-/.])\d{4}", "%1{}%2{}%Y"),
     (r"\d\d?([-/.])\d\d?([-/.])\d\d", "%1{}%2{}%y"),
     (r"\d\d?([-/ ]?)[A-Za-z]{3,9}([-/ ]?)\d{4}", "%d{}%B{}%Y"),
@@ -27,10 +28,17 @@ _DATES = (
     (r"[A-Za-z]{3,9}( +)\d\d?(,? )\d{4}", "%B{}%d{}%Y"),
 )
 _CLOCK = re.compile(
-    r"(?P<gap>[T:_]|,? +|)(?:\d\d?(?P<mark>[:.])|\d\d)\d\d(?P<seconds>[:.]?\d\d(?P<fraction>\.\d+)?)?"
+    r"(?P<gap>[-T:_]|,? +|)(?:\d\d?(?P<mark>[:.])|\d\d)\d\d(?P<seconds>[:.]?\d\d(?P<fraction>\.\d+)?)?"
     r"(?P<noon> ?[AaPp][Mm])?(?P<offset> ?(?:Z|UTC|GMT|[+-]\d\d(?::?\d\d)?))?"
 )
-_DAY_AND_MONTH = r"^\s*(\d\d?)[-/.](\d\d?)[-/.]\d\d"
+_TIDYING = {
+    r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? +|\[[\w/+-]+\]$": "",  # A weekday, or a zone's name after its offset.
+    r"(?i)([ap])\.m\.": "${1}m",
+    r"(:\d\d),(\d)": "${1}.${2}",
+    " at ": " ",
+}
+_END_OF_DAY = r"([ T])24(:?00(:00)?([ Z+-]|$))"
+_DAY_AND_MONTH = r"^[\sA-Za-z,]*(\d\d?)[-/.](\d\d?)[-/.]\d\d"
 _EARLIEST = np.datetime64("1800-01-01", "us").astype(np.int64)
 _SPAN, _FEW_SPANS = 365 * DAY, 30  # A zone's changes are looked up for about a year at a time.
 _MOST_SHAPES = 64  # Real columns have a few. Free text has thousands, and none of them is a time.
@@ -106,13 +114,19 @@ def _read_text(texts: pl.Series, layout: Layout, times: Times) -> None:
     except pl.exceptions.PolarsError as error:
         raise SepsiscastError(f"time_format {layout.time_format!r} cannot be used: {error}") from error
     rows = np.flatnonzero((times.micros == NEVER) & texts.is_not_null().to_numpy())
-    if len(rows):
-        rest = pl.DataFrame({"row": rows, "text": as_text(texts.gather(rows))}).drop_nulls()
-        shapes = rest.group_by(pl.col("text").str.replace_all(r"\d", "0").alias("shape")).agg("row", "text")
-        for _, places, alike in shapes.top_k(_MOST_SHAPES, by=pl.col("row").list.len()).iter_rows():
-            parse(np.array(places), pl.Series(alike), _spelling_of(alike[0], layout))
-        rows = rest["row"].to_numpy()
-        times.unreadable[rows] = times.micros[rows] == NEVER
+    if not len(rows):
+        return
+    tidied = as_text(texts.gather(rows))
+    for pattern, replacement in _TIDYING.items():
+        tidied = tidied.str.replace_all(pattern, replacement)
+    rest = pl.DataFrame({"row": rows, "text": tidied.str.replace(_END_OF_DAY, "${1}00${2}")}).drop_nulls()
+    shapes = rest.group_by(pl.col("text").str.replace_all("[0-9]", "0").alias("shape")).agg("row", "text")
+    shapes = shapes.top_k(_MOST_SHAPES, by=pl.col("row").list.len())
+    for places, alike in zip(shapes["row"], shapes["text"], strict=True):
+        parse(places.to_numpy(), alike, _spelling_of(alike[0], layout))
+    is_read = times.micros[rows] != NEVER
+    times.micros[rows[is_read & tidied.str.contains(_END_OF_DAY).fill_null(False).to_numpy()]] += DAY
+    times.unreadable[rows] = ~is_read & tidied.is_not_null().to_numpy()
 
 
 def _spelling_of(text: str, layout: Layout) -> str | None:

@@ -22,6 +22,7 @@ class Definition(NamedTuple):
     damaged: Callable[[Sofa], np.ndarray]
     hours_before: int
     hours_after: int
+    inpatient_only: bool = False  # Whether a laboratory result must be tied to a hospital admission.
 
 
 DEFINITIONS = {
@@ -35,6 +36,7 @@ DEFINITIONS = {
         lambda sofa: (sofa.total >= 2) & (sofa.hour > 0),
         48,
         24,
+        inpatient_only=True,
     ),
 }
 

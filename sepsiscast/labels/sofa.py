@@ -11,6 +11,7 @@ import numpy as np
 
 from sepsiscast.labels.gcs import glasgow_coma_scale
 from sepsiscast.labels.oxygenation import pao2_fio2, ventilated
+from sepsiscast.labels.pressure import mean_pressure
 from sepsiscast.labels.urine import daily_urine
 from sepsiscast.labels.vasopressors import hourly_rates
 from sepsiscast.records.timeline import DAY, Events, Timeline, hour_containing
@@ -32,7 +33,11 @@ def _count(conditions: Iterable[np.ndarray]) -> np.ndarray:
     return np.add.reduce(list(conditions), dtype=np.int8)
 
 
-def _criteria(timeline: Timeline) -> Iterator[Criterion]:
+def _criteria(timeline: Timeline, inpatient_only: bool) -> Iterator[Criterion]:
+    def results(name: str) -> Events:
+        events = timeline.unordered(name)
+        return events.take(events.tag >= 0) if inpatient_only else events
+
     def below(organ: str, name: str, events: Events, *limits: float) -> Criterion:
         return Criterion(organ, name, events, _count(events.value < limit for limit in limits))
 
@@ -43,9 +48,9 @@ def _criteria(timeline: Timeline) -> Iterator[Criterion]:
     supported = ventilated(timeline, ratios)
     yield below("respiration", "PaO2/FiO2", ratios.take(~supported), 400, 300)
     yield below("respiration", "ventilated PaO2/FiO2", ratios.take(supported), 400, 300, 200, 100)
-    yield below("coagulation", "platelets", timeline.unordered("Platelets"), 150, 100, 50, 20)
-    yield at_least("liver", "bilirubin", timeline.unordered("Bilirubin_total"), 1.2, 2, 6, 12)
-    yield below("cardiovascular", "MAP", timeline.unordered("MAP"), 70)
+    yield below("coagulation", "platelets", results("Platelets"), 150, 100, 50, 20)
+    yield at_least("liver", "bilirubin", results("Bilirubin_total"), 1.2, 2, 6, 12)
+    yield below("cardiovascular", "MAP", mean_pressure(timeline), 70)
     for drug, least, limits in (
         ("Dobutamine", 2, ()),
         ("Dopamine", 2, (5, 15)),
@@ -56,21 +61,21 @@ def _criteria(timeline: Timeline) -> Iterator[Criterion]:
         points = sum((rates.value > limit for limit in limits), np.full(len(rates.value), least, dtype=np.int8))
         yield Criterion("cardiovascular", drug.lower(), rates, points)
     yield below("cns", "GCS", glasgow_coma_scale(timeline), 15, 13, 10, 6)
-    yield at_least("renal", "creatinine", timeline.unordered("Creatinine"), 1.2, 2, 3.5, 5)
+    yield at_least("renal", "creatinine", results("Creatinine"), 1.2, 2, 3.5, 5)
     yield below("renal", "urine a day", daily_urine(timeline), 500, 500, 500, 200)
 
 
 class Sofa:
     """`points` has shape (organs, rows). A row is the hour `hour` of the stay `stay`."""
 
-    def __init__(self, timeline: Timeline) -> None:
+    def __init__(self, timeline: Timeline, inpatient_only: bool = False) -> None:
         lengths = hour_containing(timeline.leaves) + _LEAD_IN
         self._firsts = np.cumsum(lengths) - lengths
         self.stay = np.repeat(np.arange(len(lengths)), lengths)
         self.hour = np.arange(len(self.stay)) - self._firsts[self.stay] - _LEAD_IN + 1
         self._criteria = []
         hourly = np.full((len(ORGANS), len(self.stay)), UNSCORED, dtype=np.int8)
-        for criterion in _criteria(timeline):
+        for criterion in _criteria(timeline, inpatient_only):
             at, stay = criterion.events.at, criterion.events.stay
             hours = hour_containing(at)
             inside = (at > -DAY) & (hours <= lengths[stay] - _LEAD_IN)

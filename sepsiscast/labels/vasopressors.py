@@ -5,7 +5,7 @@ An entry with no end runs until the drug's next entry; the last such entry count
 
 import numpy as np
 
-from sepsiscast.records.timeline import HOUR, Events, Timeline, joined
+from sepsiscast.records.timeline import HOUR, Events, Timeline, joined, ranges
 from sepsiscast.schema.concepts import whole_body
 
 _UNKNOWN_RATE = 1e-6  # With no weight, all that is known is that the drug runs.
@@ -22,8 +22,7 @@ def hourly_rates(timeline: Timeline, drug: str) -> Events:
     running = entries._replace(until=np.minimum(ends, timeline.leaves[entries.stay] + HOUR)).take(entries.value > 0)
     counts = np.maximum(running.until // HOUR - running.at // HOUR, 0)
     hourly = running.take(np.repeat(np.arange(len(counts)), counts))
-    nth = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
-    hourly = hourly._replace(at=(hourly.at // HOUR + 1 + nth) * HOUR)
+    hourly = hourly._replace(at=ranges(running.at // HOUR + 1, counts) * HOUR)
     return joined([hourly, entries.take(is_moment & (entries.value > 0))])
 
 

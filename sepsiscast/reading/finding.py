@@ -1,5 +1,6 @@
 """The files behind a table's name, in a folder of tables."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,7 +10,8 @@ from sepsiscast.errors import SepsiscastError
 if TYPE_CHECKING:
     import polars as pl
 
-_SUFFIXES = (*(f".{kind}{gz}" for kind in ("csv", "tsv", "txt") for gz in ("", ".gz")), ".parquet", ".pq")
+_SUFFIXES = (*(f".{kind}{gz}" for kind in ("csv", "tsv", "psv", "txt") for gz in ("", ".gz")), ".parquet", ".pq")
+_SHARD_NUMBER = r"[-_. ]?(part|shard|chunk)?[-_.]?\d[-_\d]*(of[-_\d]+)?(\.\w+)+"
 
 
 class NoTableError(SepsiscastError):
@@ -21,17 +23,23 @@ def is_table(path: Path) -> bool:
 
 
 def find_table(folder: Path, name: str) -> list[Path]:
-    """`name` is a file, with or without its suffix and in any case; a folder of shards; or a pattern with a *."""
+    """`name` is a file, with or without its suffix and in any case; a folder of shards; or a pattern with a *.
+
+    Numbered files, such as events_2.csv, are shards of the table too.
+    """
     path = folder / name
     if "*" in name:
         found = sorted(filter(is_table, folder.glob(name.lstrip("/"))))
     else:
         names = {path.name.lower() + suffix for suffix in ("", *_SUFFIXES)}
-        found = sorted(near for near in path.parent.glob("*") if near.name.lower() in names)
+        beside = sorted(path.parent.glob("*"))
+        found = [near for near in beside if near.name.lower() in names]
         if len(found) > 1:
             raise SepsiscastError(f"{found[0]} and {found[1]} could each be the table {name!r}. Keep only one.")
         if found and found[0].is_dir():
             found = sorted(filter(is_table, found[0].rglob("*")))
+        numbered = re.compile(re.escape(path.name) + _SHARD_NUMBER, re.IGNORECASE)
+        found += [near for near in beside if numbered.fullmatch(near.name) and is_table(near)]
     if not found:
         raise NoTableError(f"{folder} has no table {name!r}, as CSV, TSV or Parquet.")
     return found

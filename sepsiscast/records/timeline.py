@@ -18,7 +18,7 @@ class Events(NamedTuple):
     at: np.ndarray  # When it was collected or begun.
     known: np.ndarray  # When it could first be seen; never before `at`.
     until: np.ndarray  # When it ended; `at`, for a moment.
-    tag: np.ndarray  # Equal for events of one specimen or, where none is named, of one code.
+    tag: np.ndarray  # Of its specimen or else of its code; below 0 if the export ties it to no hospital admission.
     value: np.ndarray
 
     def take(self, which: np.ndarray | slice) -> "Events":
@@ -42,6 +42,11 @@ def joined(parts: Sequence[Events]) -> Events:
 def hour_containing(seconds: np.ndarray) -> np.ndarray:
     """Hour n ends n hours after admission, and includes its end."""
     return -(-seconds // HOUR)
+
+
+def ranges(firsts: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """So many whole numbers from each first, one range after another."""
+    return np.arange(counts.sum()) + np.repeat(firsts - np.cumsum(counts) + counts, counts)
 
 
 def starts_of_runs(*keys: np.ndarray) -> np.ndarray:

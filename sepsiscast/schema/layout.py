@@ -58,6 +58,7 @@ class EventsTable:
     route: tuple[str, ...] = ()
     sample: tuple[str, ...] = ()
     description: tuple[str, ...] = ()
+    admission: tuple[str, ...] = ()  # The hospital admission's number: mimic-code scores no result that lacks one.
     wide: tuple[str, ...] = ()  # Columns of values, whose names are their codes.
     otherwise: str = ""  # What a row is if the mapping has no entry for its code, or it has no code.
     split: dict[str, str] = field(default_factory=dict)  # A code with values such as 120/80 -> "SBP/DBP".

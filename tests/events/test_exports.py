@@ -87,7 +87,7 @@ def test_the_command_prints_the_flow_and_writes_the_evidence(tmp_path, cli):
     source = write(tmp_path / "in", export([event(1, "HR", 80), *treated], [stay(discharged=20), stay("=b")]))
     for _ in range(2):
         run = cli("prepare", source, tmp_path / "hours.csv", "--evidence", tmp_path / "why.csv")
-    assert "2  ICU stays in the export" in run.out and "1  with sepsis (challenge)" in run.out
+    assert "2  ICU stays in the export" in run.out and "1  with sepsis, by the challenge" in run.out
     [case] = pl.read_csv(tmp_path / "why.csv", try_parse_dates=True).to_dicts()
     assert [str(case[f"{name}_time"]) for name in ("onset", "antibiotic", "sofa")] == [at(9.5), at(10), at(14)]
     assert (case["SepsisOnset"], case["coagulation"], case["liver"], case["grounds"]) == (10, 3, None, "platelets 45")

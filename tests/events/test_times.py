@@ -26,11 +26,15 @@ SPELLINGS = [
     "20240325140500",
     "202403251405",
     "20240325T140500",
+    "Monday, March 25, 2024 at 2:05 p.m.",
+    "2024-03-25-14.05.00.000000",
+    "2024-Mar-25 14:05:00,000",
     "2024-03-25T14:05:00Z",
     "2024-03-25 14:05:00 UTC",
     "2024-03-25T19:35:00+05:30",
     "2024-03-25 09:05:00.000 -0500",
     "2024-03-25 15:05:00+01",
+    "2024-03-25T15:05+01:00[Europe/Paris]",
 ]
 
 
@@ -46,7 +50,7 @@ def instants(times):
 def test_common_spellings_are_read_whichever_comes_first(first):
     times = read(*SPELLINGS[first:], *SPELLINGS[:first], date_order="day-first")
     assert instants(times) == [datetime(2024, 3, 25, 14, 5)] * len(SPELLINGS)
-    assert np.roll(times.zoned, first).tolist() == [False] * 16 + [True] * 5
+    assert np.roll(times.zoned, first).tolist() == [False] * 19 + [True] * 6
 
 
 def test_what_is_no_time_is_told_from_a_gap():
@@ -55,6 +59,10 @@ def test_what_is_no_time_is_told_from_a_gap():
     )
     assert instants(times) == [None] * 8
     assert times.unreadable.tolist() == [False] * 3 + [True] * 5
+
+
+def test_24_00_ends_its_day():
+    assert instants(read("2024-03-24 24:00", "24-Mar-2024 2400", "2024-03-25 00:00")) == [datetime(2024, 3, 25)] * 3
 
 
 def test_a_declared_format_is_used():
