@@ -23,7 +23,7 @@ _EDGES_TOGETHER = 4
 _TILE = 256  # Rows that are binned together. Their features stay in the processor's cache.
 
 # The columns of `Forest`'s tables.
-_FEATURE, _THRESHOLD, _LEFT, _RIGHT = range(4)  # nodes
+_FEATURE, _THRESHOLD, _LEFT, _RIGHT, _NODE_WIDTH = range(5)  # nodes
 _SCALE, _BIN, _FROM, _TO = range(4)  # moves
 _ROOT, _DEPTH, _FIRST_LEAF = range(3)  # trees
 _SOURCE, _FIRST_EDGE = range(2)  # scales
@@ -39,7 +39,7 @@ class Forest(NamedTuple):
     """
 
     trees: np.ndarray  # (trees + 1, 3); the last row only closes the one before.
-    nodes: np.ndarray  # (splits + leaves, 4); a leaf is its own child, and a threshold is a float32's bits.
+    nodes: np.ndarray  # (splits + leaves, 4), flattened; a leaf is its own child, and a threshold is a float32's bits.
     moves: np.ndarray  # (leaves, 4); a tree's first one only names its leftmost leaf, and each other is a split.
     scales: np.ndarray  # (scales + 1, 2)
     edges: np.ndarray
@@ -68,12 +68,13 @@ def _walk(
         rows, sums = features[first : first + ROWS_TOGETHER], scores[first : first + ROWS_TOGETHER]
         if len(rows) > _FEW_ROWS:
             _find_bins(rows, scales, edges, bins)
+        both_ways = _with_nan_both_ways(rows[: len(rows) * (len(rows) <= _FEW_ROWS)])
         for start in range(0, len(trees) - 1, _GROUP):
             group = trees[start : start + _GROUP + 1]
             if len(rows) > _FEW_ROWS:
                 _move_together(bins, group, moves, leaves)
             else:
-                _descend(rows, group, nodes, len(nodes) - len(values), at, leaves)
+                _descend(both_ways, group, nodes, len(nodes) // _NODE_WIDTH - len(values), at, leaves)
             _add(leaves, group, values, sums)
     return scores
 
@@ -123,6 +124,18 @@ def _moved(leaf: np.uint8, move: _Move, bins: np.ndarray, row: int) -> np.uint8:
 
 
 @kernel
+def _with_nan_both_ways(rows: np.ndarray) -> np.ndarray:
+    """Each feature twice: first with NaN as minus infinity, which goes left, and then as it is, which goes right."""
+    both = np.empty((len(rows), 2 * rows.shape[1]), np.float32)
+    for row in range(len(rows)):
+        for feature in range(rows.shape[1]):
+            value = rows[row, feature]
+            both[row, 2 * feature] = np.float32(-np.inf) if np.isnan(value) else value
+            both[row, 2 * feature + 1] = value
+    return both
+
+
+@kernel
 def _descend(
     rows: np.ndarray, group: np.ndarray, nodes: np.ndarray, split_count: int, at: np.ndarray, leaves: np.ndarray
 ) -> None:
@@ -132,11 +145,10 @@ def _descend(
             at[tree] = group[tree, _ROOT]
         for _ in range(group[0, _DEPTH]):
             for tree in range(_GROUP):
-                node = at[tree]
-                feature, threshold = nodes[node, _FEATURE], np.uint32(nodes[node, _THRESHOLD]).view(np.float32)
-                value = rows[row, np.uint32(feature >> 1)]
-                goes_right = (value > threshold) | (np.isnan(value) & feature)
-                at[tree] = nodes[node, np.uint32(_LEFT + goes_right)]
+                node = np.uint64(at[tree] * _NODE_WIDTH)
+                threshold = np.uint32(nodes[node + np.uint64(_THRESHOLD)]).view(np.float32)
+                goes_right = not rows[row, nodes[node + np.uint64(_FEATURE)]] <= threshold
+                at[tree] = nodes[node + np.uint64(_LEFT + goes_right)]
         for tree in range(_GROUP):
             leaves[tree, row] = at[tree] - split_count - group[tree, _FIRST_LEAF]
 
@@ -177,7 +189,7 @@ def _lay_out(trees: Trees) -> Forest:
 
     depths = _depths(trees).reshape(-1, _GROUP).max(axis=1).repeat(_GROUP)
     table = _table(np.append(trees.roots, 0), np.append(depths, 0), first_leaves)
-    return Forest(table, nodes, moves, scales, edges, trees.values)
+    return Forest(table, nodes.ravel(), moves, scales, edges, trees.values)
 
 
 def _scales(sources: np.ndarray, thresholds: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:

@@ -19,19 +19,21 @@ _CLOCK = CHALLENGE.index("ICULOS")
 _RULES = np.array([value_rule(variable) for variable in CHALLENGE])
 
 
-class _LastCall(threading.local):
-    """The rows that this thread scored last, as they were given, and the state that they left."""
-
-    model: Model | None = None
-    count = 0
-    hour: int | None = None
-    state: np.ndarray
+class _LastCall:
+    """The rows that were scored last, as they were given, and the state that they left."""
 
     def __init__(self) -> None:
-        self.rows = np.empty((0, WIDTH), dtype=np.int64)
+        self.model: Model | None = None
+        self.rows, self.count = np.empty((0, WIDTH), dtype=np.int64), 0
+        self.state, self.hour = np.empty(0), np.zeros(1, dtype=np.int64)
 
 
-_last = _LastCall()
+class _ThisThread(threading.local):
+    def __init__(self) -> None:
+        self.last = _LastCall()
+
+
+_thread = _ThisThread()
 
 
 def load_sepsis_model() -> Model:
@@ -47,20 +49,20 @@ def get_sepsis_score(data: np.ndarray, model: Model) -> tuple[float, int]:
 
     The answer depends on `data` alone. When it extends the last call's, only the new rows are processed.
     """
-    data, last = as_hours(data), _last
+    data, last = as_hours(data), _thread.last
     known = last.count if last.model is model and last.count < len(data) <= len(last.rows) else 0
     last.model = None  # An error or an interrupt below leaves nothing to build on.
     if len(data) > len(last.rows):
         last.rows = np.empty((max(2 * len(data), 512), WIDTH), dtype=np.int64)
     rows = _new_rows(data, last.rows, known, len(model.means))
+    hour: int | None = last.hour.item()
     if len(rows) == len(data):
-        last.state, last.hour = model.features.new_state(), None
-    hour = last.hour
-    for index, given in enumerate(rows[:, _CLOCK].tolist()):
-        rows[index, _CLOCK] = hour = _next_hour(hour, given)
+        last.state, hour = model.features.new_state(), None
+    for index in range(len(rows)):
+        rows[index, _CLOCK] = last.hour[0] = hour = _next_hour(hour, rows.item(index, _CLOCK))
     scores = model.forest.predict(model.features.advance(model.means, last.state, rows))
-    risk = model.calibration.risk(scores, np.array([hour])).item()
-    last.model, last.count, last.hour = model, len(data), hour
+    risk = model.calibration.risk(scores, last.hour).item()
+    last.model, last.count = model, len(data)
     return risk, int(model.policy.alarms(risk))
 
 
