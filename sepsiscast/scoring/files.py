@@ -25,11 +25,14 @@ if TYPE_CHECKING:
 
 Answer = TypeVar("Answer")
 
+# Whoever gives such a name wants one file, and would not expect a folder of that name.
+_NOT_WRITTEN = ".psv .txt .json .jsonl .ndjson .xls .xlsx .ods .arrow .feather .gz .zip".split()
+
 
 def predict_files(model: Model, data: Path, target: Path, mapping: Mapping, workers: Workers) -> Evidence:
     """Write a table if `target` is named like one or `data` is one, else one official file a patient."""
     is_table = target.suffix.lower() in TABLE_SUFFIXES and not target.is_dir()
-    if target.suffix.lower() == ".psv" and not target.is_dir():
+    if (target.suffix.lower() in _NOT_WRITTEN or str(target) == "-") and not target.is_dir():
         raise SepsiscastError(f"{target}: give a folder for the official files, or a .csv or .parquet table.")
     with withdrawing(_earlier_outputs(data, target, is_table)):
         source = open_source(data, mapping, model.needs)

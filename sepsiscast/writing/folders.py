@@ -100,8 +100,10 @@ def _check_contents(folder: Path, names: Collection[str]) -> None:
     with os.scandir(folder) as found:
         entries = [entry for entry in found if entry.name.casefold() in folded]
     entries += [entry for entry in record_files(folder) if entry.name.casefold() not in folded]
+    others = 0
     for entry in entries:
         start = head(entry.path) if entry.is_file() else b"?"
+        others += start.startswith(HEADER) and entry.name.casefold() not in folded
         if not start or start.startswith(HEADER):
             continue
         holds_records = b"iculos" in start.lower() and PROBABILITY.encode() not in start
@@ -110,6 +112,8 @@ def _check_contents(folder: Path, names: Collection[str]) -> None:
                 f"{folder} holds {entry.name}, which is not a prediction. Predictions take their inputs' "
                 "names and could destroy records, so nothing was written. Choose another output folder."
             )
+    if others:
+        log.warning(f"{folder} keeps {others:,} earlier prediction(s) for other inputs, perhaps by another model.")
 
 
 def _discard(folder: Path, own: set[str]) -> None:

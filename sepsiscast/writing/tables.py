@@ -89,7 +89,7 @@ def table_writer(path: Path) -> Iterator[Append]:
             with _reporting(path):
                 if path.suffix.lower() in _PARQUET_SUFFIXES:
                     parts.append(draft.with_name(f"{len(parts)}.parquet"))
-                    frame.write_parquet(parts[-1])
+                    frame.write_parquet(parts[-1], compression="lz4", statistics=False)  # It is packed again.
                 else:
                     _append_text(frame, draft)
 
@@ -111,9 +111,7 @@ def _append_text(frame: "pl.DataFrame", draft: Path) -> None:
 def _join(parts: list[Path], draft: Path) -> None:
     import polars as pl
 
-    if len(parts) == 1:
-        parts[0].rename(draft)
-    elif parts:
+    if parts:
         pl.scan_parquet(parts, glob=False).sink_parquet(draft)
 
 

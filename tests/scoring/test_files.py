@@ -90,6 +90,20 @@ def test_no_command_overwrites_another_kind_of_file(command, cli, folder, tmp_pa
     assert (tmp_path / arguments[-1]).read_text() == "my notes"
 
 
+@pytest.mark.parametrize("target", ["risks.xlsx", "risks.csv.gz", "risks.psv", "-"])
+def test_a_name_that_means_one_file_never_becomes_a_folder(target, cli, folder, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert ".csv or .parquet table" in cli("predict", folder, target).err
+    assert not (tmp_path / target).exists()
+
+
+def test_earlier_predictions_for_other_inputs_are_kept_and_counted(cli, folder, tmp_path):
+    cli("predict", folder, tmp_path / "out")
+    assert "earlier" not in cli("predict", folder, tmp_path / "out").err
+    assert "keeps 11 earlier" in cli("predict", folder / "synthetic001.psv", tmp_path / "out", "--model", "paper").err
+    assert len(contents(tmp_path / "out")) == 12
+
+
 def test_a_bad_file_is_named_and_the_rest_are_scored(cli, folder, tmp_path):
     cli("predict", folder, tmp_path / "out")
     expected, bad = contents(tmp_path / "out"), folder / "synthetic005.psv"
