@@ -31,21 +31,29 @@ def drivers_of(model: Model, stay: np.ndarray, row: int, is_filled: bool = False
 
     `stay` has the columns of the model's schema. `is_filled` says that their export fills its gaps.
     """
-    charts, calibration = charts_of(model.schema, stay, row, is_filled), model.calibration
-    by_feature, expected = _contributions(model, stay[: row + 1])
+    charts = charts_of(model.schema, stay, row, is_filled)
+    baseline, shares = _shares(model, stay[: row + 1], charts)
+    return baseline, [_driver(model, charts, *share) for share in shares]
+
+
+def raising_drivers(model: Model, rows: np.ndarray, most: int) -> list[Driver]:
+    """Those that most raise the risk of the last of a stay's rows. Wording no others is far quicker."""
+    charts = charts_of(model.schema, rows, len(rows) - 1)
+    raising = [(source, amount) for source, amount in _shares(model, rows, charts)[1] if amount > 0]
+    return [_driver(model, charts, *share) for share in raising[:most]]
+
+
+def _shares(model: Model, rows: np.ndarray, charts: dict[str, Chart]) -> tuple[float, list[tuple[Source, float]]]:
+    """The baseline of the last row's log odds, and what each source adds to it, largest first."""
+    calibration, (by_feature, expected) = model.calibration, _contributions(model, rows)
     sums: dict[Source, float] = collections.defaultdict(float)
     sums["background", ("ICULOS",)] = float(calibration.stay_term(charts["ICULOS"].values[-1]))
-    for index in np.flatnonzero(by_feature):
-        sources = _sources(model.features.described[index], charts)
+    for feature, contribution in zip(model.features.described, by_feature.tolist(), strict=True):
+        sources = _sources(feature, charts) if contribution else []
         for source in sources:
-            sums[source] += float(by_feature[index]) / len(sources)
-    drivers = [
-        _driver(group, [charts[name] for name in names], calibration.slope * total, model.needs.counts_measurements)
-        for (group, names), total in sums.items()
-        if total
-    ]
-    drivers.sort(key=lambda driver: -abs(driver.contribution))
-    return calibration.slope * expected + calibration.intercept, drivers
+            sums[source] += contribution / len(sources)
+    shares = [(source, calibration.slope * total) for source, total in sums.items() if total]
+    return calibration.slope * expected + calibration.intercept, sorted(shares, key=lambda share: -abs(share[1]))
 
 
 def _sources(feature: Feature, charts: dict[str, Chart]) -> list[Source]:
@@ -63,12 +71,13 @@ def _sources(feature: Feature, charts: dict[str, Chart]) -> list[Source]:
     return [("patient", (name,)) for name in shown] or [("watching", (name,)) for name in names]
 
 
-def _driver(group: str, charts: list[Chart], contribution: float, counts_repeats: bool) -> Driver:
+def _driver(model: Model, all_charts: dict[str, Chart], source: Source, contribution: float) -> Driver:
+    group, charts = source[0], [all_charts[name] for name in source[1]]
     name, title = charts[0].variable.name, title_of(charts[0].variable)
     if len(charts) > 1:
         name = title = _PANELS.get(frozenset(chart.variable.kind for chart in charts), "Measurements")
     if group == "watching":
-        return Driver(name, group, contribution, measuring_words(title, charts, counts_repeats))
+        return Driver(name, group, contribution, measuring_words(title, charts, model.needs.counts_measurements))
     return Driver(name, group, contribution, (value_words if group == "patient" else background_words)(charts[0]))
 
 
