@@ -13,7 +13,7 @@ from sepsiscast.evaluation.contenders import Contender
 from sepsiscast.evaluation.patients import counted
 from sepsiscast.evaluation.terms import Terms
 from sepsiscast.loading.cohorts import load_cohort
-from sepsiscast.loading.predictions import predictions_for
+from sepsiscast.loading.predictions import Answers, predictions_for
 from sepsiscast.model.catalog import load_and_name
 from sepsiscast.model.model import Model
 from sepsiscast.records.cohort import Cohort, stay_digests
@@ -60,25 +60,21 @@ def gather(
         whole = replace(whole, digests=stay_digests(whole))
     else:
         whole = load_cohort(sources, mapping, workers, need_labels=False, needs=needs)
-    cohort, rows = counted(whole, terms.utility.late)
+    records = counted(whole, terms.utility.late)
 
-    contenders = [terms.of_pilot(_on(rows, issued), cohort, issuers)] if is_pilot else []
+    contenders = [terms.of_pilot(Answers(*issued), records, issuers)] if is_pilot else []
     for name, model in loaded:
-        contenders.append(terms.of_model(_unused(name or model.name, contenders), model, cohort, workers))
+        contenders.append(terms.of_model(_unused(name or model.name, contenders), model, records, workers))
     for name, source in given:
         name = _unused(name or "predictions", contenders)
         if isinstance(source, str | os.PathLike):
             log.info(f"Reading {name!r} from {source}")
         try:
-            answers = _on(rows, predictions_for(whole, _as_table(source, whole), workers, mapping))
+            answers = predictions_for(whole, _as_table(source, whole), workers, mapping)
         except SepsiscastError as error:
             raise error.at(name) from error
-        contenders.append(terms.of_predictions(name, answers, cohort, contenders[0] if contenders else None))
+        contenders.append(terms.of_predictions(name, answers, records, contenders[0] if contenders else None))
     return contenders
-
-
-def _on(rows: np.ndarray, answers: collections.abc.Iterable[Any]) -> list[np.ndarray | None]:
-    return [None if each is None else each[rows] for each in answers]
 
 
 def _as_table(source: Any, cohort: Cohort) -> Any:

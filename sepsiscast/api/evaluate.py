@@ -6,7 +6,7 @@ from typing import Any
 from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.evaluation.metrics import Scores, official_scores
 from sepsiscast.loading.predictions import answers_to, load_labels
-from sepsiscast.model.policy import AlertPolicy
+from sepsiscast.model.policy import AlertPolicy, check_threshold
 from sepsiscast.schema.mapping import Mapping, MappingChoice, resolve_mapping
 from sepsiscast.schema.variables import ALARM
 from sepsiscast.utility import Utility
@@ -30,7 +30,7 @@ def evaluate(
     truth = load_labels(labels, mapping, workers)
     risks, alarms, _ = answers_to(truth, predictions, workers, mapping)
     if threshold is not None:
-        alarms = AlertPolicy(threshold).alarms(risks)
+        alarms = AlertPolicy(check_threshold(threshold)).alarms(risks)
     elif alarms is None:
         raise SepsiscastError(f"The predictions have no {ALARM} column. Add it, or give a ", Setting("threshold"), ".")
     cohort = truth.cohort

@@ -36,7 +36,7 @@ class Report:
             if "verdict" not in model:
                 load = model["alerts"]["load"]["value"]
                 lines.append(f"  {load:.1f} alerts per 100 patient-days. A verdict needs septic and non-septic stays.")
-        return "\n".join(lines)
+        return "\n".join([*lines, *(pair["conclusion"] for pair in self.numbers.get("comparisons", ()))])
 
     def __repr__(self) -> str:
         return self.verdict

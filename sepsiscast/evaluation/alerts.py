@@ -40,14 +40,14 @@ def alert_load(cohort: Cohort, alerts: np.ndarray) -> float:
     return int(np.count_nonzero(alerts)) / hundreds_of_days(cohort)
 
 
-def caught(cohort: Cohort, alerts: np.ndarray, window: float = WINDOW_HOURS) -> np.ndarray:
-    """Shape (stays,): whether a stay has an alert in the `window` hours before its onset."""
-    return count_alerts(cohort, alerts, window).caught
+def is_timely(after_onset: np.ndarray, window: float) -> np.ndarray:
+    """Whether an alert at each of these hours would catch its case."""
+    return (after_onset >= -window) & (after_onset < 0)
 
 
 def sensitivity(cohort: Cohort, alerts: np.ndarray, window: float = WINDOW_HOURS) -> float:
     """The share of septic stays that are caught."""
-    return share(caught(cohort, alerts, window).sum(), cohort.septic.sum())
+    return share(count_alerts(cohort, alerts, window).caught.sum(), cohort.septic.sum())
 
 
 def count_alerts(cohort: Cohort, alerts: np.ndarray, window: float = WINDOW_HOURS) -> AlertCounts:
@@ -61,7 +61,7 @@ def count_alerts(cohort: Cohort, alerts: np.ndarray, window: float = WINDOW_HOUR
     return AlertCounts(
         alerts=counts,
         warned=any_of(~(after_onset >= 0)),
-        caught=any_of((after_onset >= -window) & (after_onset < 0)),
+        caught=any_of(is_timely(after_onset, window)),
         earlier=any_of(after_onset < -window),
         before_antibiotics=any_of((after_onset >= -window) & (cohort.hours[rows] < _antibiotic_hours(cohort)[stays])),
         alerted=counts > 0,
@@ -105,11 +105,11 @@ def resampled_alert_figures(cohort: Cohort, counts: AlertCounts) -> dict[str, np
 def alert_estimates(cohort: Cohort, counts: AlertCounts) -> dict[str, Estimate]:
     terms = alert_terms(cohort, counts)
     return {
-        name: rate_estimate(figure) if name in _RATES else share_estimate(figure, cohort.people[terms[name][1] > 0])
+        name: rate_estimate(figure) if name in _RATES else share_estimate(figure, terms[name][1], cohort.people)
         for name, figure in resampled_alert_figures(cohort, counts).items()
     }
 
 
 def warning_hours(cohort: Cohort, alerts: np.ndarray, window: float) -> np.ndarray:
     """For each caught stay, the hours from its first alert in the window to its onset."""
-    return lead_times(cohort, alerts & (cohort.after_onset >= -window) & (cohort.after_onset < 0))
+    return lead_times(cohort, alerts & is_timely(cohort.after_onset, window))

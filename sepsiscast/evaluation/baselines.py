@@ -4,6 +4,7 @@ import numpy as np
 
 from sepsiscast.evaluation.summary import Scored
 from sepsiscast.featurising.points import bedside_points
+from sepsiscast.model.policy import AlertPolicy
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.schema.variables import GCS
 from sepsiscast.utility import Utility
@@ -31,4 +32,5 @@ def baseline_points(cohort: Cohort) -> dict[str, np.ndarray]:
 
 def score_baselines(cohort: Cohort, utility: Utility) -> dict[str, Scored]:
     points = baseline_points(cohort)
-    return {name: Scored(cohort, points[name], points[name] >= least, utility) for name, least in CUT_OFFS.items()}
+    alarms = {name: AlertPolicy(least - 1).alarms(points[name]) for name, least in CUT_OFFS.items()}
+    return {name: Scored(cohort, points[name], alarms[name], utility) for name in CUT_OFFS}

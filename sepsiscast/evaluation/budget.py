@@ -3,6 +3,7 @@
 import bisect
 import functools
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -27,14 +28,17 @@ def steps_around(cohort: Cohort, scores: np.ndarray, policy: AlertPolicy, load: 
     @functools.cache
     def step(passing: int) -> Step:
         threshold = just_below(levels, passing - 1) if passing else float(levels[0])
-        return Step(threshold, alert_load(cohort, alerts_under(policy, cohort, scores, scores > threshold)))
+        return Step(threshold, alert_load(cohort, alerts_under(replace(policy, threshold=threshold), cohort, scores)))
 
     passing = bisect.bisect_left(range(len(levels)), load, lo=1, key=lambda count: step(count).load)
     return step(passing - 1), step(passing)
 
 
 def threshold_near_load(cohort: Cohort, risks: np.ndarray, policy: AlertPolicy, load: float) -> float:
-    return min(steps_around(cohort, risks, policy, load), key=lambda step: abs(step.load - load)).threshold
+    """Coarse scores can leave silence nearest, which is chosen only for a load of 0."""
+    fewer, more = steps_around(cohort, risks, policy, load)
+    is_fewer_nearer = load - fewer.load <= more.load - load and (fewer.load > 0 or load == 0)
+    return (fewer if is_fewer_nearer else more).threshold
 
 
 def threshold_for_budget(cohort: Cohort, risks: np.ndarray, policy: AlertPolicy, alerts_per_100_days: float) -> float:

@@ -71,6 +71,7 @@ class Comparison:
     notes: list[str]  # What a reader must know first.
     _resampled: dict[str, dict[str, np.ndarray]]
     _has_enough_people: bool
+    _flattered: list[str]  # Those that were trained on these stays.
 
     @property
     def pairs(self) -> list[tuple[str, str]]:
@@ -84,7 +85,7 @@ class Comparison:
                 raise SepsiscastError(f"This comparison has no {wanted!r}. It has: {', '.join(known)}.")
         return difference(self._resampled[name][figure] - self._resampled[less][figure], self._has_enough_people)
 
-    def table(self, name: str, less: str) -> list[list[str]]:
+    def _table(self, name: str, less: str) -> list[list[str]]:
         """A header, and a row for each figure."""
         rows = [["", less, name, "Difference", f"{name} is"]]
         for key in self.figures[name]:
@@ -100,13 +101,18 @@ class Comparison:
             if FIGURES[key].is_overall:
                 title = FIGURES[key].title
                 by_word[self.difference(key, name, less).word].append(title[0].lower() + title[1:])
-        openings = f"{name} is better than {less}", f"{name} is worse than {less}", "No difference is shown"
+        openings = self._lead(name, less), self._lead(less, name), "No difference is shown"
         said = zip(openings, by_word.values(), strict=True)
         sentences = [f"{opening} in: {', '.join(titles)}." for opening, titles in said if titles]
         return " ".join(sentences) or "Without septic and non-septic stays, neither is shown to be better."
 
+    def _lead(self, ahead: str, behind: str) -> str:
+        if ahead in self._flattered:
+            return f"{ahead} was trained on these stays, so it shows nothing that it scores above {behind}"
+        return f"{ahead} is better than {behind}"
+
     def __str__(self) -> str:
-        parts = [f"{aligned(self.table(*pair))}\n{self.conclusion(*pair)}" for pair in self.pairs]
+        parts = [f"{aligned(self._table(*pair))}\n{self.conclusion(*pair)}" for pair in self.pairs]
         return "\n\n".join(["\n".join(self.notes), *parts])
 
     def __repr__(self) -> str:
@@ -132,7 +138,7 @@ def compare_contenders(contenders: Sequence[Contender], window: float) -> Compar
     notes.append("Brackets hold 95% intervals from resampling people, paired for differences.")
     if not is_enough:
         notes.append(f"With under {FEWEST_PEOPLE} people of either outcome, no difference counts as shown.")
-    return Comparison(figures, notes, resampled, is_enough)
+    return Comparison(figures, notes, resampled, is_enough, [each.name for each in contenders if each.is_flattered])
 
 
 def _figures(contender: Contender, load: float, window: float) -> tuple[dict[str, np.ndarray], dict[str, Estimate]]:

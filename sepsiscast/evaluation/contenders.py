@@ -12,6 +12,8 @@ from sepsiscast.evaluation.summary import Scored
 from sepsiscast.model.policy import AlertPolicy
 from sepsiscast.records.cohort import Cohort
 
+_SEEN_SHARE = 0.01
+
 
 @dataclass(frozen=True)
 class Contender:
@@ -23,6 +25,7 @@ class Contender:
     about: str = ""  # Where its risks and its threshold come from, in words.
     trained_on_stays: int | None = None  # How many of these stays it has seen; None where that is unknown.
     training_profile: dict[str, Any] | None = None
+    load_in_all_hours: float | None = None  # With the hours that are not judged, where there are any.
 
     @property
     def cohort(self) -> Cohort:
@@ -32,11 +35,17 @@ class Contender:
     def load(self) -> float:
         return alert_load(self.cohort, self.alerts)
 
+    @property
+    def is_flattered(self) -> bool:
+        """Whether it was trained on so many of these stays that doing well on them shows nothing."""
+        return (self.trained_on_stays or 0) > _SEEN_SHARE * len(self.cohort)
+
     def at(self, threshold: float) -> "Contender":
         """The same risks, with the alarms and alerts of another threshold."""
-        scored = replace(self.scored, alarms=self.scored.risks > threshold)
-        alerts = alerts_under(self.policy, self.cohort, scored.risks, scored.alarms)
-        return replace(self, scored=scored, alerts=alerts, threshold=threshold)
+        policy = replace(self.policy, threshold=threshold)
+        scored = replace(self.scored, alarms=policy.alarms(self.scored.risks))
+        alerts = alerts_under(policy, self.cohort, scored.risks, scored.alarms)
+        return replace(self, scored=scored, alerts=alerts, policy=policy, threshold=threshold, load_in_all_hours=None)
 
     def counts(self, window: float) -> AlertCounts:
         return count_alerts(self.cohort, self.alerts, window)
@@ -64,3 +73,12 @@ def implied_threshold(scored: Scored) -> float | None:
     """The one threshold that explains these alarms, if there is one."""
     quiet, alarmed = scored.risks[~scored.alarms], scored.risks[scored.alarms]
     return float(quiet.max()) if len(quiet) and len(alarmed) and quiet.max() < alarmed.min() else None
+
+
+def alert_rule(policy: AlertPolicy) -> str:
+    """How alarms become alerts, as a sentence."""
+    words = "An alarm alerts " + ("at once" if policy.hold == 1 else f"once it has held for {policy.hold} hours")
+    if policy.snooze > 1:
+        words += f", and the next alert waits {policy.snooze} hours"
+        words += f" unless the risk grows {policy.rise:g}-fold" if math.isfinite(policy.rise) else ""
+    return f"{words}."

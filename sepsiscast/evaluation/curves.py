@@ -8,6 +8,7 @@ from sepsiscast.evaluation.alarms import lead_times
 from sepsiscast.evaluation.intervals import divide
 from sepsiscast.evaluation.metrics import areas
 from sepsiscast.evaluation.summary import Scored
+from sepsiscast.model.policy import AlertPolicy
 from sepsiscast.utility import sweep
 
 HOURS_EARLIER = 15
@@ -37,16 +38,17 @@ def operating_points(scored: Scored) -> dict[str, Any]:
     peaks = np.maximum.reduceat(scored.risks, cohort.offsets[:-1])
     levels, gains = sweep(scored.risks, scored.gamma)
     best = levels[gains.argmax()]
-    thresholds = np.unique([best, levels[-1], *np.quantile(peaks, np.linspace(0, 1, _POINTS), method="lower")])[::-1]
-    cases = scored.pick(septic)
-    leads = [lead_times(cases.cohort, cases.risks >= threshold) for threshold in thresholds]
+    passing = np.unique([best, levels[-1], *np.quantile(peaks, np.linspace(0, 1, _POINTS), method="lower")])[::-1]
+    policies, cases = [AlertPolicy(np.nextafter(level, -np.inf)) for level in passing], scored.pick(septic)
+    alarmed = np.array([policy.alarms(peaks) for policy in policies])
+    leads = [lead_times(cases.cohort, policy.alarms(cases.risks)) for policy in policies]
     return {
-        "threshold": thresholds,
-        "false_positive_rate": (peaks[~septic] >= thresholds[:, None]).mean(axis=1),
-        "sensitivity": (peaks[septic] >= thresholds[:, None]).mean(axis=1),
-        "utility": gains[np.searchsorted(-levels, -thresholds)] / scored.gamma[scored.gamma > 0].sum(),
+        "threshold": passing,
+        "false_positive_rate": alarmed[:, ~septic].mean(axis=1),
+        "sensitivity": alarmed[:, septic].mean(axis=1),
+        "utility": gains[np.searchsorted(-levels, -passing)] / scored.gamma[scored.gamma > 0].sum(),
         "median_lead_hours": [np.median(lead) if len(lead) else np.nan for lead in leads],
-        "best": int(np.argmax(thresholds == best)),
+        "best": int(np.argmax(passing == best)),
         "patient_auroc": areas(septic, peaks)[0],
     }
 

@@ -5,6 +5,7 @@ resample. Arithmetic on such arrays gives ratios and paired differences, and `es
 """
 
 import functools
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,12 @@ RESAMPLES = 400
 FEWEST_PEOPLE = 10  # Resamples of fewer say little, and a figure of fewer is too near to being someone's.
 _RESAMPLES_TOGETHER = 50
 _RISK_BINS = 128
+_Z = 1.959964  # The middle 95% of a normal distribution lies within this many deviations.
+
+
+def as_text(number: float, form: str) -> str:
+    """With its thousands marked, and never as -0."""
+    return format(number, f"+z,{form[1:]}" if form.startswith("+") else f"z,{form}")
 
 
 class Estimate(NamedTuple):
@@ -28,9 +35,10 @@ class Estimate(NamedTuple):
         >>> f"{Estimate(0.25, -0.001, 0.5):.0%}"
         '25% (0% to 50%)'
         """
-        sign, form = ("+", form[1:]) if form.startswith("+") else ("", form or ".3f")
-        value, low, high = (format(number, f"{sign}z,{form}") for number in self)
-        return "undefined" if np.isnan(self.value) else f"{value} ({low} to {high})"
+        value, low, high = (as_text(number, form or ".3f") for number in self)
+        if np.isnan(self.value):
+            return "undefined"
+        return f"{value} ({low} or more)" if self.high == np.inf else f"{value} ({low} to {high})"
 
     def __str__(self) -> str:
         return format(self)
@@ -54,13 +62,14 @@ def rate_estimate(resampled: np.ndarray) -> Estimate:
     return rate if is_mostly_defined(resampled) else rate._replace(high=np.inf)
 
 
-def share_estimate(resampled: np.ndarray, people: np.ndarray) -> Estimate:
-    """A share of these people's stays. Resamples of all or none never vary, so those get the exact binomial limit."""
-    value = float(resampled[0])
-    if value not in (0, 1):
+def share_estimate(resampled: np.ndarray, whole: np.ndarray, people: np.ndarray) -> Estimate:
+    """A share of the stays that `whole` counts. Resampling is too sure of a handful, which get Wilson's interval."""
+    value, count = float(resampled[0]), min(len(np.unique(people[whole > 0])), float(whole.sum()))
+    if not min(value, 1 - value) * count < FEWEST_PEOPLE:
         return estimate(resampled)
-    limit = 0.025 ** (1 / len(np.unique(people)))
-    return Estimate(value, limit, 1.0) if value else Estimate(value, 0.0, 1 - limit)
+    middle, scale = value * count + _Z**2 / 2, count + _Z**2
+    reach = _Z * math.sqrt(max(value * (1 - value), 0) * count + _Z**2 / 4)
+    return Estimate(value, max((middle - reach) / scale, 0), min((middle + reach) / scale, 1))
 
 
 def divide(numerators: np.ndarray, denominators: np.ndarray) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Who is judged: the flow of stays into a report, and a table of them."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,8 +11,15 @@ from sepsiscast.evaluation.profile import quartiles
 from sepsiscast.records.cohort import ADMITTED, Cohort
 
 
-def counted(cohort: Cohort, late: float) -> tuple[Cohort, np.ndarray]:
-    """The hours at which a warning could help, as a cohort whose flow counts the stays left out, and as a mask."""
+class Counted(NamedTuple):
+    """All of the records, and the hours of them that are judged: those at which a warning could help."""
+
+    whole: Cohort
+    rows: np.ndarray  # A mask of `whole`.
+    cohort: Cohort  # Those rows. Its flow counts the stays left out.
+
+
+def counted(cohort: Cohort, late: float) -> Counted:
     rows, on_admission = cohort.counted_rows(late), cohort.admitted_septic
     if not rows.any():
         raise SepsiscastError(
@@ -24,7 +31,7 @@ def counted(cohort: Cohort, late: float) -> tuple[Cohort, np.ndarray]:
     }
     flow = cohort.findings.flow or (("Stays read", len(cohort)),)
     flow += tuple((step, int(stays.sum())) for step, stays in steps.items() if stays.any())
-    return replace(cohort.where(rows), findings=replace(cohort.findings, flow=flow)), rows
+    return Counted(cohort, rows, replace(cohort.where(rows), findings=replace(cohort.findings, flow=flow)))
 
 
 def first_values(cohort: Cohort, name: str) -> np.ndarray:

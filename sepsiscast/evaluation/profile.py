@@ -43,7 +43,9 @@ def differences(cohort: Cohort, here: dict[str, Any], training: dict[str, Any] |
             notes += ["higher"] * (median > high) + ["lower"] * (median < low)
         if theirs and variable.kind != "fixed":
             notes += ["measured more"] * (ours["per_day"] > 2 * theirs["per_day"])
-            notes += ["measured less"] * (2 * ours["per_day"] < theirs["per_day"])
+            notes += ["measured less" if ours["per_day"] else "not measured"] * (
+                2 * ours["per_day"] < theirs["per_day"]
+            )
         about = {"name": name, "unit": variable.unit, "is_fixed": variable.kind == "fixed"}
         rows.append(about | {"here": ours, "training": theirs, "notes": notes})
     return rows

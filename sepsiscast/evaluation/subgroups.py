@@ -17,7 +17,7 @@ _AGE_BANDS = {"under 45": (0, 45), "45 to 64": (45, 65), "65 to 79": (65, 80), "
 _ONSET_EDGES = (12, 24, 48, 72, 120)
 _MOST_GROUPS = 50
 _MOST_NUMBERS_AS_CODES = 12
-_NAME_OF_A_CODE = re.compile(r"(id|code)$", re.IGNORECASE)
+_NAME_OF_A_CODE = re.compile(r"(id|code|hospital|site|ward|unit)$", re.IGNORECASE)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
 
@@ -59,8 +59,9 @@ def _split(cohort: Cohort, name: str) -> dict[str, np.ndarray]:
 def _split_numbers(name: str, values: np.ndarray, people: np.ndarray) -> dict[str, np.ndarray]:
     known = values[np.isfinite(values)]
     distinct = len(np.unique(known))
-    is_identifier = distinct >= len(np.unique(people[np.isfinite(values)])) and not (known % 1).any()
-    if is_identifier or distinct <= _MOST_NUMBERS_AS_CODES or _NAME_OF_A_CODE.search(name):
+    is_identifier = distinct >= len(np.unique(people[np.isfinite(values)]))
+    is_code = (is_identifier or _NAME_OF_A_CODE.search(name)) and not (known % 1).any()
+    if is_code or distinct <= _MOST_NUMBERS_AS_CODES:
         return _levels(["" if math.isnan(value) else f"{value:z.15g}" for value in values])
     edges = np.quantile(known, [0.25, 0.5, 0.75])
     edges = np.unique(edges.round(1 - math.floor(math.log10(np.ptp(edges) or np.ptp(known)))))  # No one's own value.

@@ -1,25 +1,26 @@
 """The terms on which models, someone's predictions and a pilot's log become contenders."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from sepsiscast.errors import SepsiscastError, Setting
-from sepsiscast.evaluation.alerts import alerts_under
+from sepsiscast.evaluation.alerts import alert_load, alerts_under
 from sepsiscast.evaluation.budget import threshold_for_budget, threshold_near_load
-from sepsiscast.evaluation.contenders import Contender, implied_threshold
+from sepsiscast.evaluation.contenders import Contender, alert_rule, implied_threshold
+from sepsiscast.evaluation.patients import Counted
 from sepsiscast.evaluation.summary import Scored
+from sepsiscast.loading.predictions import Answers
 from sepsiscast.model.model import Model
-from sepsiscast.model.policy import AlertPolicy
-from sepsiscast.records.cohort import Cohort
+from sepsiscast.model.policy import AlertPolicy, check_threshold
 from sepsiscast.scoring.batch import score_cohort
 from sepsiscast.utility import Utility
 from sepsiscast.workers import Workers
 
 USUAL_LOAD = 20  # Alerts per 100 patient-days, for probabilities that have no threshold and no rival to match.
 _LONGEST_WINDOW = 24 * 30
+_GIVEN = "risks as given"
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Terms:
             raise SepsiscastError(Setting("window"), f" must be a whole number of hours from 1 to {_LONGEST_WINDOW}.")
         if self.threshold is not None and self.alerts_per_100_days is not None:
             raise SepsiscastError("Give ", Setting("threshold"), " or ", Setting("alerts_per_100_days"), ", not both.")
-        self._policy_from(AlertPolicy())  # Refuses a bad threshold or snooze before the work.
+        check_threshold(self._policy_from(AlertPolicy()).threshold)  # A bad snooze too is refused before the work.
 
     @property
     def change_alerts(self) -> bool:
@@ -47,61 +48,77 @@ class Terms:
         changes: dict[str, Any] = {"threshold": self.threshold, "snooze": self.snooze}
         return replace(policy, **{name: value for name, value in changes.items() if value is not None})
 
-    def of_model(self, name: str, model: Model, cohort: Cohort, workers: Workers) -> Contender:
+    def of_model(self, name: str, model: Model, records: Counted, workers: Workers) -> Contender:
         model = model.with_policy(threshold=self.threshold, snooze=self.snooze)
-        scored = Scored(cohort, *score_cohort(model, cohort, workers), self.utility)
-        contender = Contender(
-            name,
-            scored,
-            alerts_under(model.policy, cohort, scored.risks),
-            model.policy,
-            model.threshold,
-            about=f"model {model.digest}, with a threshold of {model.threshold:.3g}.",
-            trained_on_stays=int(np.isin(cohort.digests, model.trained_on).sum()),
+        risks, _ = score_cohort(model, records.whole, workers)
+        return replace(
+            self._under(model.policy, name, f"model {model.digest}", risks, records),
+            trained_on_stays=int(np.isin(records.cohort.digests, model.trained_on).sum()),
             training_profile=model.provenance.get("profile"),
         )
-        return self._at_budget(contender, f"model {model.digest}")
 
-    def of_predictions(self, name: str, answers: Sequence[Any], cohort: Cohort, rival: Contender | None) -> Contender:
-        """`answers` holds risks, alarms and alerts. Those that are None are made as the rival makes its own."""
+    def of_predictions(self, name: str, answers: Answers, records: Counted, rival: Contender | None) -> Contender:
+        """Alarms and alerts that they lack are made as the rival makes its own."""
         risks, alarms, alerts = answers
         policy = self._policy_from(rival.policy if rival else AlertPolicy())
-        if self.threshold is None and alarms is not None:
-            scored, about = Scored(cohort, risks, alarms, self.utility), "alarms and alerts"
-            if alerts is None or self.snooze is not None:
-                alerts, about = alerts_under(policy, cohort, risks, alarms), "alarms"
-            about = f"predictions, with their own {about}."
-            return self._at_budget(Contender(name, scored, alerts, policy, implied_threshold(scored), about))
-        threshold, why = self.threshold, ""
-        if threshold is None:
-            load = rival.load if rival else USUAL_LOAD
-            threshold = threshold_near_load(cohort, risks, policy, load)
-            why = ", set to come nearest to " + (
-                f"the load of {rival.name}" if rival else f"{load} alerts per 100 days"
-            )
-        scored = Scored(cohort, risks, risks > threshold, self.utility)
-        alerts = alerts_under(policy, cohort, risks, scored.alarms)
-        about = f"predictions, with a threshold of {threshold:.3g}{why}."
-        return self._at_budget(Contender(name, scored, alerts, policy, threshold, about))
-
-    def of_pilot(
-        self, answers: Sequence[Any], cohort: Cohort, issuers: list[tuple[str, str, AlertPolicy]]
-    ) -> Contender:
-        """Nothing that was issued is changed. An hour with no risk ranks with the lowest."""
-        risks, alarms, alerts = answers
-        about = (
-            "risks and alerts as issued by " + ", then ".join(f"{name} ({digest})" for name, digest, _ in issuers) + "."
+        if self.threshold is not None or self.alerts_per_100_days is not None:
+            return self._under(policy, name, _GIVEN, risks, records)
+        about = f"{_GIVEN}, with their own alarms."
+        if alarms is None:
+            load, aim = _load_to_meet(alerts, records, rival)
+            policy = replace(policy, threshold=threshold_near_load(records.cohort, risks[records.rows], policy, load))
+            alarms, about = policy.alarms(risks), _with_threshold(_GIVEN, policy, aim)
+        if alerts is None or self.snooze is not None:
+            alerts, about = alerts_under(policy, records.whole, risks, alarms), f"{about} {alert_rule(policy)}"
+        else:
+            about += " The alerts are their own."
+        contender = self._judged(name, about, Answers(risks, alarms, alerts), policy, records)
+        return (
+            contender if answers.alarms is None else replace(contender, threshold=implied_threshold(contender.scored))
         )
-        if (is_missing := np.isnan(risks)).any():
-            about += f" {is_missing.mean():.1%} of hours got no risk in time, and count as silent."
-            risks = np.where(is_missing, risks[~is_missing].min(initial=1), risks)
-        policy = issuers[-1][2]
-        threshold = policy.threshold if len(issuers) == 1 else None
-        return Contender("pilot", Scored(cohort, risks, alarms, self.utility), alerts, policy, threshold, about)
 
-    def _at_budget(self, contender: Contender, source: str = "predictions") -> Contender:
-        if (budget := self.alerts_per_100_days) is None:
-            return contender
-        threshold = threshold_for_budget(contender.cohort, contender.scored.risks, contender.policy, budget)
-        about = f"{source}, with a threshold of {threshold:.3g}, set to come nearest to {budget:g} alerts per 100 days."
-        return replace(contender.at(threshold), about=about)
+    def of_pilot(self, answers: Answers, records: Counted, issuers: list[tuple[str, str, AlertPolicy]]) -> Contender:
+        """Nothing that was issued is changed. An hour with no risk ranks with the lowest."""
+        models = ", then ".join(f"{name} ({digest})" for name, digest, _ in issuers)
+        about, is_missing = f"risks and alerts as issued by {models}.", np.isnan(answers.risks)
+        if share := is_missing[records.rows].mean():
+            about += f" {share:.1%} of hours got no risk in time, and count as silent."
+        risks = np.where(is_missing, answers.risks[~is_missing].min(initial=1), answers.risks)
+        contender = self._judged("pilot", about, answers._replace(risks=risks), issuers[-1][2], records)
+        return contender if len(issuers) == 1 else replace(contender, threshold=None)
+
+    def _under(self, policy: AlertPolicy, name: str, source: str, risks: np.ndarray, records: Counted) -> Contender:
+        """At the policy's threshold, unless there is a budget."""
+        aim = ""
+        if (budget := self.alerts_per_100_days) is not None:
+            threshold = threshold_for_budget(records.cohort, risks[records.rows], policy, budget)
+            policy, aim = replace(policy, threshold=threshold), _load_in_words(budget)
+        answers = Answers(risks, policy.alarms(risks), alerts_under(policy, records.whole, risks))
+        return self._judged(
+            name, f"{_with_threshold(source, policy, aim)} {alert_rule(policy)}", answers, policy, records
+        )
+
+    def _judged(self, name: str, about: str, answers: Answers, policy: AlertPolicy, records: Counted) -> Contender:
+        """`answers` cover every hour of the records."""
+        assert answers.alarms is not None and answers.alerts is not None
+        whole, rows, cohort = records
+        scored = Scored(cohort, answers.risks[rows], answers.alarms[rows], self.utility)
+        load = None if rows.all() else alert_load(whole, answers.alerts)
+        return Contender(name, scored, answers.alerts[rows], policy, policy.threshold, about, load_in_all_hours=load)
+
+
+def _load_to_meet(own_alerts: np.ndarray | None, records: Counted, rival: Contender | None) -> tuple[float, str]:
+    """For probabilities that come with no alarms; as a number and in words."""
+    if own_alerts is not None:
+        return alert_load(records.cohort, own_alerts[records.rows]), "the load of their alerts"
+    return (rival.load, f"the load of {rival.name}") if rival else (USUAL_LOAD, _load_in_words(USUAL_LOAD))
+
+
+def _load_in_words(load: float) -> str:
+    return f"{load:g} alerts per 100 patient-days"
+
+
+def _with_threshold(source: str, policy: AlertPolicy, aim: str) -> str:
+    return f"{source}, with a threshold of {policy.threshold:z.3g}" + (
+        f", set to come nearest to {aim}." if aim else "."
+    )

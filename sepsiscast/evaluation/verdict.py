@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sepsiscast.evaluation.alerts import AlertCounts, alert_values
 from sepsiscast.evaluation.comparison import Difference, difference
 from sepsiscast.evaluation.contenders import Contender
-from sepsiscast.evaluation.intervals import FEWEST_PEOPLE, Estimate, has_enough_outcomes, resampled_ratios
+from sepsiscast.evaluation.intervals import FEWEST_PEOPLE, Estimate, has_enough_outcomes, ratio, resampled_ratios
 
 _OPENINGS = {
     "better": "Better than",
@@ -14,7 +14,6 @@ _OPENINGS = {
     "unknown": "These records cannot tell whether it is better than",
 }
 _NEWS_NEEDS = ("HR", "O2Sat", "Temp", "SBP", "Resp")
-_SEEN_SHARE = 0.01  # A model that was trained on more of the stays than this gets no verdict in its favour.
 
 
 class Answer(NamedTuple):
@@ -27,9 +26,14 @@ class Answer(NamedTuple):
 def against_no_alerts(contender: Contender, window: float) -> Answer:
     cohort = contender.cohort
     gain = difference(resampled_ratios(*contender.scored.utility_terms(), cohort.people), has_enough_outcomes(cohort))
-    evidence = f"Its hourly alarms have a utility of {gain.estimate}, where silence scores 0 and perfection 1."
-    if gain.value > 0 and not contender.counts(window).caught.any():  # Staff would see only the alerts.
-        gain, evidence = gain._replace(shown=False), f"{evidence} But its alerts catch no case in time."
+    evidence = (
+        f"With timely alarms weighed against false ones, hour by hour, its utility is {gain.estimate}, "
+        "where silence scores 0 and perfection 1."
+    )
+    caught = contender.counts(window).caught
+    if gain.value > 0 and not ratio(caught, cohort.septic, cohort.people).low > 0:  # Staff would see only the alerts.
+        few = f"But its alerts come in time for only {caught.sum()} of {cohort.septic.sum():,} septic stays."
+        gain, evidence = gain._replace(shown=False), f"{evidence} {few}"
     return _answer(contender, "no alerts", gain, evidence)
 
 
@@ -58,8 +62,8 @@ def against_news(contender: Contender, news: AlertCounts, window: float) -> Answ
 def _answer(contender: Contender, rival: str, gain: Difference, evidence: str, doubt: str | None = None) -> Answer:
     result = "not shown" if not gain.shown else "better" if gain.value > 0 else "worse"
     if not has_enough_outcomes(contender.cohort):
-        result, doubt = "unknown", f"They hold under {FEWEST_PEOPLE} people of one outcome."
-    elif result == "better" and (contender.trained_on_stays or 0) > _SEEN_SHARE * len(contender.cohort):
+        result, doubt = "unknown", f"A verdict needs {FEWEST_PEOPLE} people with sepsis, and as many without."
+    elif result == "better" and contender.is_flattered:
         result, doubt = "unknown", "The model was trained on them."
     elif doubt and result != "worse":
         result = "unknown"

@@ -10,7 +10,7 @@ import numpy as np
 from sepsiscast.featurising.featureset import FeatureSet
 from sepsiscast.model.calibration import Calibration, printable_threshold
 from sepsiscast.model.forest import Forest, parse_forest
-from sepsiscast.model.policy import AlertPolicy
+from sepsiscast.model.policy import AlertPolicy, check_threshold
 from sepsiscast.schema.variables import Needs, Schema
 from sepsiscast.utility import Utility
 
@@ -30,6 +30,9 @@ class Model:
     utility: Utility = field(default_factory=Utility)
     provenance: dict[str, Any] = field(default_factory=dict)
     trained_on: np.ndarray = field(default_factory=lambda: np.zeros(0, "<u8"))  # Truncated digests of stays.
+
+    def __post_init__(self) -> None:
+        check_threshold(self.threshold)
 
     @functools.cached_property
     def forest(self) -> Forest:
@@ -57,7 +60,7 @@ class Model:
         """The same risks, under another threshold or snooze."""
         policy = self.policy if snooze is None else replace(self.policy, snooze=snooze)
         if threshold is not None:
-            policy = replace(policy, threshold=printable_threshold(replace(policy, threshold=threshold).threshold))
+            policy = replace(policy, threshold=printable_threshold(check_threshold(threshold)))
         return self if policy == self.policy else replace(self, policy=policy)
 
     def __repr__(self) -> str:

@@ -11,6 +11,13 @@ from sepsiscast.errors import SepsiscastError
 LONGEST_WAIT = 50_000
 
 
+def check_threshold(threshold: float) -> float:
+    """For a threshold on risks. A policy itself takes any, so that it serves NEWS's points too."""
+    if not 0 < threshold < 1:
+        raise SepsiscastError(f"The threshold is a risk, above 0 and below 1, and cannot be {threshold:g}.")
+    return threshold
+
+
 @dataclass(frozen=True)
 class AlertPolicy:
     """An hour *alarms* when its risk is above `threshold`. An *alert* is a notification.
@@ -29,8 +36,6 @@ class AlertPolicy:
     rise: float = 3.0
 
     def __post_init__(self) -> None:
-        if not 0 < self.threshold < 1:
-            raise SepsiscastError(f"The threshold is a risk, above 0 and below 1, and cannot be {self.threshold:g}.")
         for name, hours, least in (("hold", self.hold, 1), ("snooze", self.snooze, 0)):
             if not least <= hours <= LONGEST_WAIT or hours != int(hours):
                 raise SepsiscastError(f"The {name} must be a whole number of hours from {least} to {LONGEST_WAIT:,}.")

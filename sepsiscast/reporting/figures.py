@@ -31,7 +31,8 @@ def _in_per_cent(*axes: Axis) -> None:
 
 def trade_off(numbers: Numbers) -> Figure:
     figure, axes = new_axes("Alerts per 100 patient-days", "Septic stays caught")
-    widest = max(_LOAD_SHOWN, *(1.15 * model["alerts"]["load"]["value"] for model, _ in _models(numbers)))
+    in_use = [numbers, *numbers["others"], numbers["bedside"]["NEWS"]]
+    widest = max(_LOAD_SHOWN, *(1.1 * each["alerts"]["load"]["value"] for each in in_use))
 
     def curve(rows: list[Numbers]) -> Any:
         return np.array([(0, 0), *sorted((row["load"], row["sensitivity"]) for row in rows)]).T

@@ -11,8 +11,9 @@ import numpy as np
 from sepsiscast.errors import SepsiscastError, require
 from sepsiscast.evaluation.alerts import WINDOW_HOURS
 from sepsiscast.evaluation.baselines import CUT_OFFS
-from sepsiscast.evaluation.contenders import Contender
-from sepsiscast.evaluation.intervals import FEWEST_PEOPLE, RESAMPLES
+from sepsiscast.evaluation.comparison import FIGURES
+from sepsiscast.evaluation.contenders import Contender, alert_rule
+from sepsiscast.evaluation.intervals import FEWEST_PEOPLE, RESAMPLES, as_text
 from sepsiscast.evaluation.summary import Scored
 from sepsiscast.model.policy import AlertPolicy
 from sepsiscast.reporting.numbers import FORMAT, report_numbers
@@ -44,7 +45,9 @@ def held_out_numbers(
 ) -> dict[str, Any]:
     """The numbers of a report on out-of-fold scores. The policy's threshold is the mean of the folds' own."""
     about = f"each stay is scored by a model that never saw it. The folds' thresholds average {policy.threshold:.3g}."
-    contender = Contender(name, scored, alerts, policy, policy.threshold, about, trained_on_stays=0)
+    contender = Contender(
+        name, scored, alerts, policy, policy.threshold, f"{about} {alert_rule(policy)}", trained_on_stays=0
+    )
     return report_numbers([contender], WINDOW_HOURS, (), workers)
 
 
@@ -76,17 +79,18 @@ def _render(numbers: dict[str, Any]) -> str:
         figures=draw_figures(numbers),
         draw_paper_figures=draw_paper_figures,
         cut_offs=CUT_OFFS,
+        compared_figures=FIGURES,
         fewest=FEWEST_PEOPLE,
         resamples=RESAMPLES,
     )
 
 
 def _show(value: Any, form: str = ".0f") -> str:
-    return format(value, f"z,{form}") if isinstance(value, int | float) and math.isfinite(value) else _NO_FIGURE
+    return as_text(value, form) if isinstance(value, int | float) and math.isfinite(value) else _NO_FIGURE
 
 
-def _quartiles(values: list[float] | None) -> str:
+def _quartiles(values: list[float] | None, form: str = ".4g") -> str:
     if not values or None in values:
         return _NO_FIGURE
-    low, median, high = (_show(value, ".4g" if abs(value) < 1000 else ".0f") for value in values)
+    low, median, high = (_show(value, form if abs(value) < 1000 else ".0f") for value in values)
     return f"{median} ({low} to {high})"

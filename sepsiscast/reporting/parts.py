@@ -1,5 +1,7 @@
 """The parts of a report that concern one contender, and those that concern the bedside scores."""
 
+import itertools
+import math
 from collections.abc import Iterable
 from dataclasses import asdict, replace
 from typing import Any
@@ -10,8 +12,9 @@ from sepsiscast.evaluation import curves
 from sepsiscast.evaluation.alarms import burden, false_alarms_by_hour
 from sepsiscast.evaluation.alerts import AlertCounts, alert_estimates, alert_values, warning_hours
 from sepsiscast.evaluation.baselines import has_gcs
+from sepsiscast.evaluation.budget import steps_around
 from sepsiscast.evaluation.calibration import calibration, decision_thresholds, net_benefit
-from sepsiscast.evaluation.contenders import Contender, rule_beside
+from sepsiscast.evaluation.contenders import Contender, alert_rule, rule_beside
 from sepsiscast.evaluation.intervals import Estimate, are_enough, has_enough_outcomes, resampled_ratios, share_estimate
 from sepsiscast.evaluation.profile import quartiles
 from sepsiscast.evaluation.subgroups import onset_bands
@@ -36,8 +39,10 @@ def alert_numbers(contender: Contender, window: float) -> dict[str, Any]:
         "about": contender.about,
         "threshold": contender.threshold,
         "policy": {key: value for key, value in asdict(contender.policy).items() if key != "threshold"},
+        "alert_rule": alert_rule(contender.policy),
         "trained_on_stays": contender.trained_on_stays,
         "alerts": alerts if scored.has_outcomes else {"load": alerts["load"]},
+        "load_in_all_hours": contender.load_in_all_hours,
         "alerted_stays": counts.alerted.mean(),
         "burden": burden(scored),
         "alarms_by_hour": false_alarms_by_hour(scored),
@@ -47,13 +52,18 @@ def alert_numbers(contender: Contender, window: float) -> dict[str, Any]:
 
 def outcome_numbers(contender: Contender, news_points: Scored, window: float) -> dict[str, Any]:
     scored, cohort, counts = contender.scored, contender.cohort, contender.counts(window)
-    news = rule_beside(contender, "NEWS", news_points).counts_at_load(contender.load, window)
+    rule = rule_beside(contender, "NEWS", news_points)
+    news, steps = (
+        rule.counts_at_load(contender.load, window),
+        steps_around(cohort, news_points.risks, rule.policy, contender.load),
+    )
     leads = warning_hours(cohort, contender.alerts, window)
     return {
         "verdict": {"no_alerts": against_no_alerts(contender, window), "news": against_news(contender, news, window)},
         "caught": int(counts.caught.sum()),
         "warning_hours": quartiles(leads) if are_enough(cohort, counts.caught) else None,
         "news_at_equal_load": alert_estimates(cohort, news),
+        "news_cut_offs": sorted(math.floor(step.threshold) + 1 for step in steps),
         "by_onset": [
             {"hours": hours, "septic": stays.sum()}
             | {name: _caught_among(cohort, each, stays) for name, each in (("sensitivity", counts), ("news", news))}
@@ -70,8 +80,8 @@ def outcome_numbers(contender: Contender, news_points: Scored, window: float) ->
 
 
 def _caught_among(cohort: Cohort, counts: AlertCounts, stays: np.ndarray) -> Estimate:
-    people = cohort.people[stays]
-    return share_estimate(resampled_ratios(counts.caught[stays], np.ones(len(people)), people), people)
+    people, each = cohort.people[stays], np.ones(stays.sum())
+    return share_estimate(resampled_ratios(counts.caught[stays], each, people), each, people)
 
 
 def rule_numbers(first: Contender, rules: dict[str, Scored], window: float) -> dict[str, Any]:
@@ -85,7 +95,7 @@ def rule_numbers(first: Contender, rules: dict[str, Scored], window: float) -> d
         "bedside": {
             name: {
                 "alerts": alert_estimates(cohort, rule.counts(window)),
-                "thresholds": _at_thresholds(rule, np.arange(int(rule.scored.risks.max())), window),
+                "thresholds": _threshold_rows(rule, map(rule.at, range(int(rule.scored.risks.max()))), window),
             }
             for name, rule in bedside.items()
         },
@@ -101,21 +111,22 @@ def _threshold_table(contender: Contender, window: float) -> list[dict[str, Any]
     levels = {float(f"{level:.3g}") for level in np.quantile(contender.scored.risks, 1 - _ALARMED_SHARES)}
     if contender.threshold is not None:
         levels.discard(float(f"{contender.threshold:.3g}"))
-    rows = [*_at_thresholds(contender, levels, window), _threshold_row(contender, window) | {"is_current": True}]
+    rows = _threshold_rows(contender, itertools.chain([contender], map(contender.at, levels)), window)
     return sorted(rows, key=lambda row: (row["alarmed_hours"], -(row["threshold"] or 0)))
 
 
-def _at_thresholds(contender: Contender, thresholds: Iterable[float], window: float) -> list[dict[str, Any]]:
-    return [_threshold_row(contender.at(threshold), window, contender.scored) for threshold in thresholds]
-
-
-def _threshold_row(contender: Contender, window: float, known: Scored | None = None) -> dict[str, Any]:
-    """`known` has the same cohort, and has worked out its utility's terms already."""
-    known, alarms, counts = known or contender.scored, contender.scored.alarms, contender.counts(window)
-    values = alert_values(contender.cohort, counts)
-    row = {"threshold": contender.threshold, "is_current": False, "alarmed_hours": alarms.mean()}
-    row |= {"alerted_stays": counts.alerted.mean(), "load": values["load"]}
-    return row | values | {"utility": normalised_utility(known.gamma, alarms)} if known.has_outcomes else row
+def _threshold_rows(current: Contender, versions: Iterable[Contender], window: float) -> list[dict[str, Any]]:
+    """A row for each version of `current`, whose utility's terms serve them all."""
+    rows = []
+    for each in versions:
+        alarms, counts = each.scored.alarms, each.counts(window)
+        values = alert_values(each.cohort, counts)
+        row = {"threshold": each.threshold, "is_current": each is current, "alarmed_hours": alarms.mean()}
+        row |= {"alerted_stays": counts.alerted.mean(), "load": values["load"]}
+        if current.scored.has_outcomes:
+            row |= values | {"utility": normalised_utility(current.scored.gamma, alarms)}
+        rows.append(row)
+    return rows
 
 
 def subgroup_numbers(contender: Contender, groups: list[Group], window: float) -> dict[str, Any]:

@@ -8,11 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from sepsiscast.errors import SepsiscastError
+from sepsiscast.evaluation.alerts import is_timely
 from sepsiscast.evaluation.contenders import Contender
+from sepsiscast.events.stamps import hour_ends
 from sepsiscast.writing import files
 from sepsiscast.writing.tables import as_written, column_names
 
-_COLUMNS = ["model", "site", "patient", "finding", "why", "ICULOS", "risk", "SepsisOnset"]
+_COLUMNS = ["model", "site", "patient", "finding", "why", "ICULOS", "time", "risk", "SepsisOnset"]
 
 
 def check_review_path(path: Path) -> None:
@@ -28,12 +30,16 @@ def review_file(contenders: Sequence[Contender], window: float) -> bytes:
         raise SepsiscastError("These records have no labels, so no case can be listed as missed, or alert as false.")
     writer = csv.writer(text := io.StringIO(), lineterminator="\n")
     writer.writerow(_COLUMNS)
+    times, septic = hour_ends(cohort), cohort.septic
     for contender in contenders:
         for row, finding, why in (*_missed(contender, window), *_false_alerts(contender, window)):
             stay = cohort.stay_of_row[row]
             names = (as_written(name) for name in (contender.name, cohort.sites[stay], cohort.ids[stay]))
-            onset = f"{cohort.onsets[stay]:g}" if cohort.septic[stay] else ""
-            writer.writerow([*names, finding, why, cohort.hours[row], f"{contender.scored.risks[row]:.4g}", onset])
+            onset = f"{cohort.onsets[stay]:g}" if septic[stay] else ""
+            time = "" if times is None else times[row].isoformat(" ", "minutes")
+            writer.writerow(
+                [*names, finding, why, cohort.hours[row], time, f"{contender.scored.risks[row]:.4g}", onset]
+            )
     return text.getvalue().encode(errors="replace")
 
 
@@ -43,7 +49,7 @@ def _missed(contender: Contender, window: float) -> Iterator[tuple[int, str, str
     for stay in np.flatnonzero(cohort.septic & ~counts.caught):
         rows = np.arange(*cohort.offsets[stay : stay + 2])
         after_onset = cohort.after_onset[rows]
-        timely = rows[(after_onset >= -window) & (after_onset < 0)]
+        timely = rows[is_timely(after_onset, window)]
         row = timely[contender.scored.risks[timely].argmax()] if len(timely) else rows[np.abs(after_onset).argmin()]
         why = (
             "alerted too early" if counts.earlier[stay] else "alerted too late" if counts.alerted[stay] else "no alert"

@@ -60,7 +60,7 @@ def test_every_septic_stay_has_one_timing(ward_days, hours, window):
 
 
 def test_figures_and_intervals_match_pandas_and_a_plain_bootstrap(cohort):
-    alerts = noisy(cohort).alerts
+    alerts = noisy(cohort, signal=0.5).alerts
     rows = pd.DataFrame({"alert": alerts, "lead": -cohort.after_onset, "stay": cohort.stay_of_row})
     rows["timely"], rows["before"] = rows.alert & rows.lead.between(1, 12), rows.alert & ~(rows.lead <= 0)
     stays = rows.groupby("stay").agg(

@@ -18,10 +18,17 @@ def test_a_persons_stays_are_drawn_together():
     assert copied == pytest.approx(ratio(values, np.ones(100)))
 
 
-@pytest.mark.parametrize("found", [0, 20])
-def test_none_or_all_is_not_taken_as_certain(found):
-    share = share_estimate(resampled_ratios(np.arange(20) < found, np.ones(20)), np.arange(20))
-    assert share[1:] == pytest.approx(binomtest(found, 20).proportion_ci())
+@pytest.mark.parametrize("found", [0, 1, 9, 31, 40])
+def test_a_share_of_a_handful_gets_wilsons_interval(found):
+    each, people = np.ones(40), np.arange(40)
+    share = share_estimate(resampled_ratios(people < found, each), each, people)
+    assert share[1:] == pytest.approx(binomtest(found, 40).proportion_ci(method="wilson"), abs=1e-6)
+
+
+def test_a_persons_many_stays_do_not_narrow_wilsons_interval():
+    each, people = np.ones(120), np.arange(120) // 3
+    share = share_estimate(resampled_ratios(people < 2, each, people), each, people)
+    assert share[1:] == pytest.approx(binomtest(2, 40).proportion_ci(method="wilson"))
 
 
 def test_areas_and_their_paired_difference_match_a_plain_bootstrap(cohort):

@@ -41,9 +41,10 @@ def test_text_codes_dates_and_amounts_each_split_their_own_way(forty):
         "other or unknown": 18,
     }
     assert sizes(forty, "hospital_id", [73.0] * 20 + [*range(20)]) == {"73": 20, "other or unknown": 20}
+    assert sizes(forty, "Hospital", [73.0] * 20 + [*range(20)]) == {"73": 20, "other or unknown": 20}
     assert sizes(forty, "seen", ["2021-03-01 10:00", "2022-01-09"] * 20) == {"2021": 20, "2022": 20}
     quarters = {"up to 70": 10, "over 70, up to 80": 10, "over 80, up to 90": 10, "over 90": 10}
-    assert sizes(forty, "HR") == sizes(forty, "weight", np.arange(60.5, 100)) == quarters
+    assert sizes(forty, "HR") == sizes(forty, "uric_acid", np.arange(60.5, 100)) == quarters
 
 
 def test_small_bands_of_onset_join_their_neighbours():

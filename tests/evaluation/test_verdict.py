@@ -20,6 +20,9 @@ def test_the_verdict_follows_the_intervals(cohort):
     assert results(strong, useless) == ["better", "better"]
     assert results(harmful, strong) == ["worse", "worse"]
     assert results(replace(strong, alerts=strong.alerts & (cohort.after_onset >= 0)), useless)[0] == "not shown"
+    one_case = cohort.stay_of_row == strong.counts(12).caught.argmax()
+    lone = against_no_alerts(replace(strong, alerts=strong.alerts & one_case), 12)
+    assert lone.result == "not shown" and "in time for only 1 of 75" in lone.evidence
     assert results(strong, strong)[1] == "not shown"
     assert against_no_alerts(harmful, 12).headline == "Worse than no alerts."
 
@@ -47,6 +50,18 @@ def test_a_paired_difference_is_shown_where_the_separate_intervals_overlap(cohor
     assert gain.shown and gain.value == pytest.approx(plain(np.ones(len(cohort))))
     assert agrees(gain, plain_bootstrap(cohort, plain))
     assert "b is better than a in: utility, hourly AUROC" in str(comparison)
+
+
+def test_a_model_is_not_called_better_on_the_stays_that_it_was_trained_on(cohort):
+    weak, strong = noisy(cohort, "weak", 1), noisy(cohort, "strong", 3)
+    for pair, is_fair in (
+        ([replace(weak, trained_on_stays=300), strong], True),
+        ([weak, replace(strong, trained_on_stays=3)], True),
+        ([weak, replace(strong, trained_on_stays=4)], False),
+        ([replace(strong, trained_on_stays=300), weak], False),
+    ):
+        comparison = compare_contenders(pair, 12)
+        assert ("strong is better than weak" in comparison.conclusion(*comparison.pairs[0])) == is_fair
 
 
 def test_a_lower_threshold_catches_more_but_not_at_equal_load(cohort):

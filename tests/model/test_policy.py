@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -45,6 +46,6 @@ def test_a_cohort_at_once_equals_each_stay_hour_by_hour(policy, cohort):
 
 
 @pytest.mark.parametrize("bad", [{"threshold": 1}, {"threshold": math.nan}, {"hold": 0}, {"snooze": 1.5}, {"rise": 1}])
-def test_a_senseless_policy_is_refused(bad):
+def test_a_model_refuses_a_senseless_policy(bad, model):
     with pytest.raises(SepsiscastError, match=next(iter(bad))):
-        AlertPolicy(**bad)
+        replace(model, policy=AlertPolicy(**bad))

@@ -56,6 +56,19 @@ def test_a_models_own_predictions_differ_from_it_in_nothing(frame, model):
         assert comparison.difference(figure, "predictions", "quick") == (0, 0, 0, False)
 
 
+def test_alerts_that_come_with_no_alarms_are_judged_as_given(frame):
+    theirs = frame[["patient", "ICULOS"]].assign(PredictedProbability=frame.ICULOS / 1000, Alert=frame.ICULOS == 2)
+    load = sepsiscast.compare(frame, "robust", predictions=theirs).figures["predictions"]["load"].value
+    assert load == pytest.approx(2400 * theirs.Alert.mean())
+
+
+def test_probabilities_of_0_and_1_are_not_judged_as_silence(frame):
+    theirs = frame[["patient", "ICULOS"]].assign(PredictedProbability=frame.SepsisLabel)
+    quiet = sepsiscast.load_model().with_policy(threshold=0.06)
+    ours, oracle = sepsiscast.compare(frame, quiet, predictions=theirs).figures.values()
+    assert 0 < ours["load"].value < oracle["load"].value / 2 and oracle["sensitivity"].value == 1
+
+
 def test_a_threshold_snooze_or_budget_applies_to_all(frame, oracle):
     def loads(**terms):
         comparison = sepsiscast.compare(frame, "robust", predictions=oracle, **terms)
@@ -70,6 +83,7 @@ def test_a_threshold_snooze_or_budget_applies_to_all(frame, oracle):
     [
         (["--model", "robust"], "two or more"),
         (["--model", "robust", "--model", "paper", "--threshold", 0.1, "--alerts-per-100-days", 9], "not both"),
+        (["--predictions", "a", "--predictions", "b", "--threshold", 5], "is a risk"),
         (["--model", "robust", "--model", "paper", "--window", 9999], "--window must be"),
         (["--model", "robust", "--model", "paper", "--labels", "x.csv"], "service's database"),
         (["--model", "robust", "--model", "\t=paper"], "cannot be the name"),

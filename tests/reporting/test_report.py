@@ -2,6 +2,7 @@ import csv
 import json
 import re
 from dataclasses import replace
+from datetime import datetime
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from examples.synthetic import make_stays
 from sepsiscast.loading.cohorts import load_cohort
 from sepsiscast.schema.mapping import Mapping
 from sepsiscast.workers import Workers
+from tests.conftest import ROOT
 from tests.helpers import frame_of
 
 
@@ -138,3 +140,41 @@ def test_problems_come_before_any_figure_and_any_column_gives_subgroups(report, 
         (("Team", "red"), 30),
         (("patient", "other or unknown"), 80),
     ]
+
+
+def test_the_load_is_given_with_the_hours_after_onset_too(report, frame, tmp_path):
+    data = with_onsets(frame, {f"{number:03}": 2 for number in range(40)})
+    data.to_csv(tmp_path / "in.csv", index=False)
+    page, numbers = report(tmp_path / "in.csv", "--threshold", 1e-6)
+    alerts = sepsiscast.predict(data, threshold=1e-6).alert
+    is_judged = ~(data.ICULOS - data.SepsisOnset > 3)
+    assert numbers["alerts"]["load"]["value"] == pytest.approx(2400 * alerts[is_judged].mean())
+    assert numbers["load_in_all_hours"] == pytest.approx(2400 * alerts.mean())
+    assert f"load is\n{2400 * alerts.mean():.1f} per 100" in page
+
+
+def test_news_at_equal_load_lies_between_the_cut_offs_named(frame):
+    numbers = sepsiscast.report(frame, alerts_per_100_days=20).numbers
+    load_at = {row["threshold"] + 1: row["load"] for row in numbers["bedside"]["NEWS"]["thresholds"]}
+    lower, higher = numbers["news_cut_offs"]
+    assert higher == lower + 1 and load_at[higher] < numbers["alerts"]["load"]["value"] <= load_at[lower]
+
+
+def test_a_unit_that_inspect_doubts_is_raised_before_the_verdict(frame, tmp_path):
+    data = frame.assign(BUN=np.where(frame.ICULOS % 12 == 1, 6 + frame.ICULOS / 1000, np.nan))
+    (doubt,) = (note for note in sepsiscast.inspect(data).notes if "Is it in mmol/L?" in note)
+    sepsiscast.report(data.drop(columns="SepsisLabel"), tmp_path / "r.html")
+    page = (tmp_path / "r.html").read_text()
+    assert page.index(doubt) < page.index("Verdict")
+
+
+def test_events_give_the_share_before_antibiotics_and_times_for_chart_review(tmp_path):
+    source, path = ROOT / "examples/warehouse", tmp_path / "cases.csv"
+    settings = {"mapping": source / "site.toml", "threshold": 0.005}
+    numbers = sepsiscast.report(source, review=path, **settings).numbers
+    assert 0 < numbers["alerts"]["before_antibiotics"]["value"] < 1 and numbers["uses_gcs"]
+    hours = sepsiscast.predict(source, **settings).to_frame()
+    times = {(patient, hour): time for patient, hour, time in hours.select("patient", "ICULOS", "time").rows()}
+    listed = list(csv.DictReader(path.read_text().splitlines()))
+    assert len(listed) > 20
+    assert all(datetime.fromisoformat(row["time"]) == times[row["patient"], int(row["ICULOS"])] for row in listed)
