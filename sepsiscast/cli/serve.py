@@ -1,6 +1,7 @@
 """`sepsiscast serve`."""
 
 import argparse
+import sys
 from pathlib import Path
 
 from sepsiscast.cli import options as shared
@@ -34,7 +35,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     for module in ("starlette", "uvicorn", "prometheus_client"):
         require(module, "serve")
-    from sepsiscast.service.server import serve
+    # LightGBM would import these just because they are installed, for a third of the server's memory.
+    unneeded = [name for name in ("sklearn", "pandas") if name not in sys.modules]
+    sys.modules.update(dict.fromkeys(unneeded))  # type: ignore[arg-type]
+    try:
+        from sepsiscast.service.server import serve
+    finally:
+        for name in unneeded:
+            del sys.modules[name]
 
     serve(
         options.db,

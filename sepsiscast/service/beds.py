@@ -131,9 +131,10 @@ class BedMaker:
 
     def add(self, beds: Sequence[Bed], readings: Readings) -> None:
         """Give each bed those of its readings that count in one of its hours. Others' are passed over."""
-        position = {bed.stay.key: place for place, bed in enumerate(beds)}
-        owner = np.array([position.get(key, -1) for key in readings.stay.tolist()], dtype=int)
-        chosen = np.flatnonzero((owner >= 0) & self.is_hourly[readings.concept])
+        beds = sorted(beds, key=lambda bed: bed.stay.key)
+        keys = [bed.stay.key for bed in beds]
+        owner = np.searchsorted(keys, readings.stay)
+        chosen = np.flatnonzero(np.isin(readings.stay, keys) & self.is_hourly[readings.concept])
         chosen = chosen[np.argsort(owner[chosen], kind="stable")]
         owner, (_, key, concept, value, time, available) = owner[chosen], (column[chosen] for column in readings)
         rows = np.column_stack([key, concept, value, hours_of([bed.stay for bed in beds], owner, time, available)])

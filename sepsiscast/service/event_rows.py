@@ -48,6 +48,8 @@ class Arrival(NamedTuple):
 
 def value_columns(values: Sequence[float | str | None]) -> list[pl.Series]:
     """Numbers stay numbers, so that no rule for written ones, such as a decimal comma, applies to them."""
+    if str not in set(map(type, values)):
+        return [pl.Series("value", values, pl.Float64), pl.Series("text", dtype=pl.String).clear(len(values))]
     numbers = pl.Series("value", [value if type(value) is float else None for value in values], pl.Float64)
     return [numbers, pl.Series("text", [value if type(value) is str else None for value in values], pl.String)]
 
