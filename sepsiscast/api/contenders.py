@@ -6,8 +6,6 @@ import os
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.evaluation.contenders import Contender
 from sepsiscast.evaluation.patients import counted
@@ -16,13 +14,12 @@ from sepsiscast.loading.cohorts import load_cohort
 from sepsiscast.loading.predictions import Answers, predictions_for
 from sepsiscast.model.catalog import load_and_name
 from sepsiscast.model.model import Model
-from sepsiscast.records.cohort import Cohort, stay_digests
+from sepsiscast.records.cohort import stay_digests
 from sepsiscast.schema.mapping import Mapping
-from sepsiscast.schema.variables import ALARM, CHALLENGE, Needs
+from sepsiscast.schema.variables import CHALLENGE, Needs
 from sepsiscast.service.database import is_database
 from sepsiscast.utility import Utility
 from sepsiscast.workers import Workers
-from sepsiscast.writing.tables import prediction_frame
 
 log = logging.getLogger(__name__)
 
@@ -70,21 +67,11 @@ def gather(
         if isinstance(source, str | os.PathLike):
             log.info(f"Reading {name!r} from {source}")
         try:
-            answers = predictions_for(whole, _as_table(source, whole), workers, mapping)
+            answers = predictions_for(whole, source, workers, mapping)
         except SepsiscastError as error:
             raise error.at(name) from error
         contenders.append(terms.of_predictions(name, answers, records, contenders[0] if contenders else None))
     return contenders
-
-
-def _as_table(source: Any, cohort: Cohort) -> Any:
-    """A bare array holds a probability for each row of the data, in the order given."""
-    if len(getattr(source, "shape", ())) != 1:
-        return source
-    if len(source) != len(cohort.values):
-        raise SepsiscastError(f"there are {len(source):,} probabilities for {len(cohort.values):,} rows of data.")
-    risks = np.asarray(source)[np.argsort(cohort.input_order)]
-    return prediction_frame(cohort.ids[cohort.stay_of_row], cohort.hours, risks, np.zeros(len(risks))).drop(ALARM)
 
 
 def _is_pilot(sources: list[Any], labels: Any) -> bool:

@@ -25,7 +25,10 @@ def evaluate(
     declared: Mapping | None = None,
     jobs: int | None = None,
 ) -> Scores:
-    """`predictions` is what `predict` returns, a frame like it, or a path. `threshold` stands in for its labels."""
+    """`predictions` is what `predict` returns, a frame or a path like it, or a probability for each row.
+
+    `threshold` stands in for its labels.
+    """
     mapping, workers = resolve_mapping(mapping, declared), Workers(jobs)
     truth = load_labels(labels, mapping, workers)
     risks, alarms, _ = answers_to(truth, predictions, workers, mapping)

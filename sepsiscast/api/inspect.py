@@ -10,6 +10,7 @@ import numpy as np
 
 from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.evaluation.plain_tables import aligned
+from sepsiscast.evaluation.profile import unit_doubts
 from sepsiscast.events.kinds import is_events
 from sepsiscast.events.survey import Unmapped, survey
 from sepsiscast.loading.trial import try_reading, with_settings
@@ -20,7 +21,6 @@ from sepsiscast.records.verdict import synonyms_in
 from sepsiscast.schema.draft import draft_text
 from sepsiscast.schema.layout import Layout
 from sepsiscast.schema.mapping import Mapping, MappingChoice, resolve_mapping
-from sepsiscast.schema.units import units_of
 from sepsiscast.workers import Workers
 from sepsiscast.writing.files import check_replaceable, write_whole
 
@@ -28,7 +28,6 @@ if TYPE_CHECKING:
     import polars as pl
 
 _MOST_CODES_SHOWN = 20
-_FAR = 1.4  # A median this many times off, and near to where another unit would put it, is worth a note.
 
 
 class VariableFound(NamedTuple):
@@ -105,13 +104,8 @@ def inspect(
     model, resolved, workers = resolve_model(model), resolve_mapping(mapping, declared), Workers(jobs)
     if is_events(data, resolved):
         found = survey(data, resolved, workers, model.needs)
-        cohort, problems, notes, unmapped, codes = (
-            found.cohort,
-            found.problems,
-            found.notes,
-            found.unmapped,
-            found.draft,
-        )
+        cohort, problems, notes = found.cohort, found.problems, found.notes
+        unmapped, codes = found.unmapped, found.draft
         sources = {name: (", ".join(each), ", ".join(found.units[name])) for name, each in found.codes.items()}
     else:
         cohort, evidence, problems = try_reading(data, resolved, workers, model.needs)
@@ -119,6 +113,7 @@ def inspect(
         synonyms, unmapped, codes = synonyms_in(evidence), [], ""
         notes = [f"Read {', '.join(synonyms)}."] * bool(synonyms) + list(cohort.findings.problems if cohort else ())
     variables = list(_variables(cohort, sources, model)) if cohort else []
+    doubts = unit_doubts(cohort, model.provenance.get("profile")) if cohort else {}
     unused = list(cohort.findings.unused if cohort else ())
     remarks = [*map(str, problems), *[f"Not read: {', '.join(unused)}."] * bool(unused)]
     text = draft_text(with_settings(resolved, _remedies(problems)), remarks, _parent(mapping, resolved))
@@ -128,7 +123,7 @@ def inspect(
         int(cohort.septic.sum()) if cohort and cohort.labelled else None,
         variables,
         problems,
-        [*notes, *(_far_from_training(variables, cohort) if cohort else ())],
+        [*notes, *(doubts[each.name] for each in variables if each.name in doubts and each.source_unit == each.unit)],
         unused,
         unmapped,
         f"{text}\n{codes}" if codes else text,
@@ -166,20 +161,6 @@ def _variables(cohort: Cohort, sources: dict[str, tuple[str, str]], model: Model
             (facts.get("quartiles") or [None] * 3)[1],
             facts.get("per_day"),
         )
-
-
-def _far_from_training(variables: list[VariableFound], cohort: Cohort) -> Iterator[str]:
-    """Some units overlap with illness too far for a run to be stopped, but a person can tell."""
-    for found in variables:
-        variable = cohort.schema[found.name]
-        if not (variable.is_measured and found.median and found.training_median and found.source_unit == variable.unit):
-            continue
-        factor = found.training_median / found.median
-        for unit, (scale, _) in units_of(variable).items():
-            if not 1 / _FAR < factor < _FAR and 0.8 < factor / scale < 1.25:
-                medians = f"{found.median:.3g}, against {found.training_median:.3g} in training"
-                yield f"{found.name} has a median of {medians}. Is it in {unit}?"
-                break
 
 
 def _row(found: VariableFound) -> list[str]:

@@ -10,7 +10,7 @@ from sepsiscast.events import decoding
 from sepsiscast.events.codebook import UNKNOWN_UNIT, UNMAPPED, Codebook, Written, has_no_unit
 from sepsiscast.events.parts import DUPLICATES
 from sepsiscast.events.roster import Roster
-from sepsiscast.events.scanning import DELAYED, NO_STAY_THEN, NO_SUCH_STAY, Tally
+from sepsiscast.events.scanning import DELAYED, NO_STAY_THEN, Tally
 from sepsiscast.events.stays import AS_WRITTEN, stay_variables
 from sepsiscast.records.sense import unit_problem
 from sepsiscast.schema import units

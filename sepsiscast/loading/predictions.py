@@ -18,7 +18,7 @@ from sepsiscast.records.stays import RawStays
 from sepsiscast.schema.mapping import Mapping
 from sepsiscast.schema.variables import ALARM, ALERT, BUILT_IN, LABEL, ONSET, PROBABILITY, Schema, Variable
 from sepsiscast.workers import Workers
-from sepsiscast.writing.tables import as_written
+from sepsiscast.writing.tables import as_written, prediction_frame
 
 _LABELS = Schema(tuple(BUILT_IN[name] for name in ("ICULOS", LABEL, ONSET)))
 _HOUR = Variable("hour", kind="answer", synonyms=("hours",))  # It may count from anywhere, so it only shows order.
@@ -80,6 +80,8 @@ def answers_to(labels: Labels, data: Any, workers: Workers, mapping: Mapping | N
     check_finished(data)
     if isinstance(data, tuple) and hasattr(data, "to_frame"):
         data = data.to_frame()
+    elif len(getattr(data, "shape", ())) == 1:
+        data = _as_table(data, labels.cohort)
     source = _open_answers(data, mapping or Mapping())
     found, evidence = load(source, workers)
     if len(found) == len(labels.cohort) == 1 and found.ids[0] == source.name:  # Neither needs a name.
@@ -87,6 +89,14 @@ def answers_to(labels: Labels, data: Any, workers: Workers, mapping: Mapping | N
     rows = _pair(labels, found, source.origin, "ICULOS" not in evidence.absent)
     flags = (None if name in evidence.absent else found.column(name)[rows] == 1 for name in (ALARM, ALERT))
     return Answers(found.column(PROBABILITY)[rows], *flags)
+
+
+def _as_table(probabilities: Any, cohort: Cohort) -> Any:
+    """A bare array holds one for each row of the data, in the order given."""
+    if len(probabilities) != len(cohort.values):
+        raise SepsiscastError(f"there are {len(probabilities):,} probabilities for {len(cohort.values):,} rows.")
+    risks = np.asarray(probabilities)[np.argsort(cohort.input_order)]
+    return prediction_frame(cohort.ids[cohort.stay_of_row], cohort.hours, risks, np.zeros(len(risks))).drop(ALARM)
 
 
 def _open_answers(data: Any, mapping: Mapping) -> Source:

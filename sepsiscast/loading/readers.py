@@ -100,10 +100,11 @@ class TableReader:
     def batch_of(self, stays: RawStays) -> Batch:
         cohort, evidence, odd_stays = self.take(stays)
         evidence.problems = list(errors_of(stays.faults, self.place_word))
-        if evidence.problems and not self.lists_faults:
-            raise all_of(problem.at(self.origin) for problem in evidence.problems)
         if odd := next(odd_stays, None):
             evidence.odd_stay = odd[1].at(f"patient {stays.ids[odd[0]]!r}")
+        if evidence.problems and not self.lists_faults:
+            problems = filter(None, [*evidence.problems, evidence.odd_stay])  # Scaling would explain a bad clock.
+            raise all_of(problem.at(self.origin) for problem in problems)
         return Batch(cohort, evidence, self.file_names)
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from sepsiscast.errors import SepsiscastError, all_of
-from sepsiscast.events.kinds import is_events
+from sepsiscast.events.kinds import built_in_advice, is_events
 from sepsiscast.forks import check_not_forked
 from sepsiscast.loading.readers import NO_ROWS, Batch, FileReader, TableReader, Take, read_hours
 from sepsiscast.reading import folders
@@ -145,7 +145,7 @@ def _paths_in(folder: Path) -> list[str]:
         return paths
     below = [str(path) for path in sorted(folder.iterdir()) if path.is_dir() and folders.record_files(path)]
     hint = f" There are some in {', '.join(below[:5])}." if below else ""
-    raise SepsiscastError(f"{folder} holds no records (.psv, .csv or .tsv files).{hint}")
+    raise SepsiscastError(f"{folder} holds no records (.psv, .csv or .tsv files).{hint}", *built_in_advice(folder))
 
 
 def _open_files(origin: str, name: str, paths: Sequence[str], wanted: Wanted, take: Take) -> Source:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 _LINES_ABOVE_HEADER = 50
+_TRIAL_ROWS = 1000
 _NEWLINE, _QUOTE = b'\n"'
 _TOO_LONG = f"is longer than the limit of {LONGEST_LINE:,} characters"
 _RAGGED = "so its columns are in doubt. Look for a cut-off line, or a separator inside a value"
@@ -50,10 +51,11 @@ def find_header(text: bytes, is_name: IsName) -> tuple[Header, bytes]:
         names = tuple(name.strip() for name in splits[separator])
         if most > 1 and any(name[:1].isdigit() for name in names) and known[separator] <= most:
             break
-        if known[separator] > most:
+        is_all_words = len(names) > 1 and all(name[:1].isalpha() for name in names) and separator != " "
+        if known[separator] > most or (is_all_words and not best):  # Names that we do not know can still be mapped.
             most, best = known[separator], Header(names, separator, line, number)
     if not best:
-        raise SepsiscastError("there is no header: no line names the columns.")
+        raise SepsiscastError("there is no header: no line names the columns, or the file is not UTF-8 text.")
     return best, b"\n".join(lines[best.number :])
 
 
@@ -111,13 +113,13 @@ def parse(
     text, mark = b"".join(texts), mark or "?" * (header.separator == ";")
     breaks = np.flatnonzero(np.frombuffer(text, np.uint8) == _NEWLINE)
     firsts = first_line + np.searchsorted(breaks, np.cumsum([0, *map(len, texts)]))
-    lines, is_kept, faults = _check_rows(text, breaks, header, first_line)
+    lines, is_kept, faults = _check_rows(text, breaks, header, firsts)
     positions = {header.names.index(name): name for name in columns}
 
     names = [positions.get(position, f"#{position}") for position in range(len(header.names))]
     gap = next((word for word in USUAL_MISSING if text.find((header.separator + word).encode(), 0, 20_000) > 0), None)
 
-    def read(numbers: Sequence[str], has_commas: bool) -> pl.DataFrame:
+    def read(text: bytes, numbers: Sequence[str], has_commas: bool) -> pl.DataFrame:
         return pl.read_csv(
             text,
             has_header=False,
@@ -136,8 +138,10 @@ def parse(
     frame, has_commas = None, header.separator != "," and b"," in text
     if not _has_doubts(text, texts, has_commas, mark, rules):
         with contextlib.suppress(pl.exceptions.PolarsError):
-            frame = read(list(rules), has_commas)
-    frame = (read([], False) if frame is None else frame).insert_column(0, pl.Series(LINE, lines))
+            if len(texts) == 1 and len(breaks) > 10 * _TRIAL_ROWS:  # A column with words fails soon, and cheaply.
+                read(text[: breaks[_TRIAL_ROWS]], list(rules), has_commas)
+            frame = read(text, list(rules), has_commas)
+    frame = (read(text, [], False) if frame is None else frame).insert_column(0, pl.Series(LINE, lines))
     if not is_kept.all():
         frame, lines = frame.filter(is_kept), lines[is_kept]
     return with_marks(frame, rules, mark, np.searchsorted(firsts, lines, "right")), faults, firsts
@@ -154,7 +158,7 @@ def _has_doubts(text: bytes, texts: Sequence[bytes], has_commas: bool, mark: str
 
 
 def _check_rows(
-    text: bytes, breaks: np.ndarray, header: Header, first_line: int
+    text: bytes, breaks: np.ndarray, header: Header, firsts: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, list[Fault]]:
     """Each row's line, whether to keep it, and the faults. Polars would fill a short row with empty cells."""
     codes, width = np.frombuffer(text, np.uint8), len(header.names)
@@ -164,7 +168,7 @@ def _check_rows(
         is_separator &= is_outside
         rows = rows[is_outside[breaks]]
     ends = breaks[rows]
-    starts, lines = np.append(0, ends + 1)[:-1], np.append(0, rows + 1)[:-1] + first_line
+    starts, lines = np.append(0, ends + 1)[:-1], np.append(0, rows + 1)[:-1] + firsts[0]
     cells = np.add.reduceat(is_separator.view(np.uint8), starts, dtype=np.uint16) + 1
     blanks = b' \t\n"' + header.separator.encode()
     may_be_blank = _is_among(blanks)[codes[starts]] & _is_among(blanks)[codes[ends - 1]]
@@ -178,6 +182,9 @@ def _check_rows(
         filled = line.rstrip(blanks)
         is_blank[row] = not filled or line == header.line
         is_ragged[row] = filled and not named <= cells[row] <= width + line.count(blanks[-1], len(filled))
+    if (is_padded := (cells != width) & ~is_blank).any():  # Separators at the end must be a whole file's habit.
+        files = np.searchsorted(firsts, lines, "right")
+        is_ragged |= is_padded & ~is_long & np.isin(files, files[~is_padded & ~is_blank])
     faults = [
         Fault(lines[is_long], "", (_TOO_LONG,)),
         Fault(lines[is_ragged], "", (f"has {{}} cells and the header has {width}, {_RAGGED}",), cells[is_ragged]),

@@ -22,6 +22,7 @@ _SHOWS = r"^[^0-9.,]*([0-9]*M([0-9]{1,2}|[0-9]{4,})|(0|[0-9]{4,})?M[0-9]{3})\s*$
 _PLAIN = re.compile(r"[+-]?((\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|inf|infinity)")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,' ])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
 _BOUND = re.compile(r"(?:[<>]=?|[≤≥]) ?(.+)|(.*\d) ?\+")
+_DURATION = re.compile(r"(-?\d+) days?,? \+?(\d+):(\d\d):(\d\d)")  # As pandas saves one.
 USUAL_MISSING = ("NA", "N/A", "null", "NULL")
 
 
@@ -46,6 +47,9 @@ def read_number(cell: str, rule: NumberRule, mark: str = "") -> tuple[float, boo
     text = " ".join(cell.lower().replace("\N{MINUS SIGN}", "-").split())
     if text in rule.words or text in MISSING:
         return rule.words.get(text, math.nan), False
+    if rule.per_hour and (duration := _DURATION.fullmatch(text)):
+        days, hours, minutes, seconds = map(int, duration.groups())
+        return (24 * days + hours + minutes / 60 + seconds / 3600) * rule.per_hour, False
     if bound := rule.takes_bounds and _BOUND.fullmatch(text):
         text = bound[1] or bound[2]
     if rule.reaches_thousands and re.fullmatch(f"[+-]?{DOUBTFUL}", text) and text[-4] != (rule.decimal or mark):
@@ -128,7 +132,7 @@ def with_marks(
     import polars as pl
 
     columns = [name for name in rules if frame[name].dtype == pl.String]
-    if not any(rules[name].reaches_thousands and frame[name].str.contains(DOUBTFUL).any() for name in columns):
+    if not any(rules[name].reaches_thousands and frame[name].unique().str.contains(DOUBTFUL).any() for name in columns):
         return frame
     if earlier in (".", ","):
         return frame.with_columns(pl.lit(earlier).alias(MARK))

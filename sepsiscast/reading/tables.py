@@ -29,6 +29,8 @@ class Table:
     """
 
     def __init__(self, source: Any, is_name: delimited.IsName | None = None) -> None:
+        if hasattr(source, "iloc") and (levels := set(source.index.names) - {None, *source.columns}):
+            source = source.reset_index(sorted(levels, key=str))  # pandas users keep the stay and the hour there.
         self._source, self._is_name = source, is_name or (lambda cell: cell.strip()[:1].isalpha())
         self._path = os.fspath(source) if isinstance(source, str | os.PathLike) else ""
         self.origin = self._path or "the data"

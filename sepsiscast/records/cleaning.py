@@ -8,9 +8,10 @@ from sepsiscast.compiled import compiled, kernel
 from sepsiscast.schema.units import Conversion, known_conversion
 from sepsiscast.schema.variables import Schema, Variable
 
-# What is counted for each variable of each stay. SMALL is impossible, yet near 0, as scaled values are. TYPICAL and
-# BEYOND are the spans of the variable's `Telltale`. REPEATED equals the row above.
-MEASURED, IMPOSSIBLE, GUESSED, ZERO, SMALL, TYPICAL, BEYOND, REPEATED = _COUNTED = range(8)
+# What is counted for each variable of each stay. SMALL is near 0, as scaled values are. TYPICAL and BEYOND are the
+# spans of the variable's `Telltale`. REPEATED equals the row above. FRESH, which is counted where most values repeat,
+# equals neither that nor the stay's first row, and so fills no gap.
+MEASURED, IMPOSSIBLE, GUESSED, ZERO, SMALL, TYPICAL, BEYOND, REPEATED, FRESH, FRESH_TYPICAL = _COUNTED = range(10)
 _KINDS = len(_COUNTED)
 _SMALL = 7
 _LARGEST = 1e15  # Features square a value, and must stay finite.
@@ -82,19 +83,27 @@ def _clean(numbers: np.ndarray, offsets: np.ndarray, rules: np.ndarray) -> tuple
             if not measured:
                 continue
             # This loop has no branch, so it runs on several rows at once. Most stays need no more.
-            within = zero = one = typical = beyond = repeated = 0
+            within = zero = one = small = typical = beyond = repeated = 0
             for row in range(first, end):
                 value = numbers[column, row]
                 within += (low <= value) & (value <= high)
                 zero += value == 0
                 one += value == 1
+                small += abs(value) < _SMALL
                 typical += (rules[column, 7] <= value) & (value <= rules[column, 8])
                 beyond += (rules[column, 9] <= value) & (value <= rules[column, 10])
             for row in range(first + np.uint64(1), end):
                 repeated += numbers[column, row] == numbers[column, row - np.uint64(1)]
             counts[stay, column, MEASURED], counts[stay, column, ZERO] = measured, zero
             counts[stay, column, TYPICAL], counts[stay, column, BEYOND] = typical, beyond
-            counts[stay, column, REPEATED] = repeated
+            counts[stay, column, REPEATED], counts[stay, column, SMALL] = repeated, small
+            if 2 * repeated >= measured and rules[column, 7] <= rules[column, 8]:
+                for row in range(first + np.uint64(1), end):
+                    value, above = numbers[column, row], numbers[column, row - np.uint64(1)]
+                    is_fresh = (value == value) & (value != above) & (value != numbers[column, first])
+                    is_typical = (rules[column, 7] <= value) & (value <= rules[column, 8])
+                    counts[stay, column, FRESH] += is_fresh
+                    counts[stay, column, FRESH_TYPICAL] += is_fresh & is_typical
             if scale == 1 and offset == 0 and measured == (zero + one if flag else within):
                 continue
             for row in range(first, end):
@@ -106,7 +115,6 @@ def _clean(numbers: np.ndarray, offsets: np.ndarray, rules: np.ndarray) -> tuple
                 if value == value and np.isnan(values[row, column]):
                     examples[column] = value
                     counts[stay, column, IMPOSSIBLE] += 1
-                    counts[stay, column, SMALL] += abs(value) < _SMALL
     return values, counts, examples
 
 

@@ -13,7 +13,8 @@ from sepsiscast.schema.variables import LAST_HOUR
 
 _RULE = f"ICULOS must be a whole number of hours from 0 to the limit of {LAST_HOUR:,}"
 _ROUNDING = 0.005  # Of an hour: 0.0417 days is the end of hour 1.
-_MOST = 0.9
+_MOST = 0.75
+_LATE_START = 720  # Hours. Few records begin a month into a stay.
 
 
 def in_hours(times: Any, scale: float) -> Any:
@@ -44,8 +45,7 @@ def put_in_time_order(stays: RawStays) -> None:
         hours[:] = hours[anchor] + rows - anchor
     if not (0 <= hours.min() <= hours.max() <= LAST_HOUR and (np.floor(hours) == hours).all()):
         with np.errstate(invalid="ignore"):
-            advice = () if unit else (". Declare another unit (min, s or d), as with ", Setting("units", "s", "ICULOS"))
-            stays.flag(~_is_valid(hours), "ICULOS", _RULE + ", not {}", *advice)
+            stays.flag(~_is_valid(hours), "ICULOS", _RULE + ", not {}", *(() if unit else _unit_advice(hours)))
         hours[:] = np.arange(len(hours)) - stays.offsets[stays.stay_of_row]  # So that the other checks can go on.
     moments = stays.stay_of_row * (LAST_HOUR + 1) + hours
     falls = np.append(False, moments[1:] <= moments[:-1])
@@ -57,6 +57,14 @@ def put_in_time_order(stays: RawStays) -> None:
     stays.reorder(order)
     if not in_doubt.any():
         _flag_doubled(stays, np.append(False, np.diff(moments[order]) == 0), falls[order])
+
+
+def _unit_advice(hours: np.ndarray) -> tuple[str | Setting, ...]:
+    if hours.min() < 0:
+        return ()
+    if hours.max() > LAST_HOUR:
+        return ". If it counts seconds (s) or minutes (min), declare that, as with ", Setting("units", "s", "ICULOS")
+    return ". Give several rows an hour as timestamped events. If it counts days, say ", Setting("units", "d", "ICULOS")
 
 
 def _flag_doubled(stays: RawStays, doubled: np.ndarray, fell: np.ndarray) -> None:
@@ -80,7 +88,9 @@ def clock_signs(stays: RawStays) -> collections.Counter[str]:
         gaps = np.diff(hours)[np.diff(stays.stay_of_row) == 0]
         wide = gaps[gaps >= 5]
         signs["gaps"], signs["gaps of 60"] = len(gaps), int(np.sum(wide % 60 == 0))
-        signs["gaps like minutes"] = int(np.sum((wide % 5 == 0) | (wide > 30) & (wide % 24 != 0)))
+        signs["gaps like minutes"] = int(np.sum((wide % 5 == 0) | (wide > 12) & (wide % 24 != 0)))
+        signs["gaps like seconds"] = int(np.sum(wide >= 1800))
+        signs["stays"], signs["late starts"] = len(stays.ids), int(np.sum(hours[stays.offsets[:-1]] > _LATE_START))
         spare = np.ptp(hours) + 1 - len(hours)
         enough = len(stays.ids) >= (5 if spare else 3) and len(hours) >= 3 * len(stays.ids)
         signs["numbered rows"] = len(hours) * (spare >= 0 and enough and len(np.unique(hours)) == len(hours))
@@ -97,14 +107,16 @@ def clock_problems(signs: collections.Counter[str], rows: int) -> Iterator[Sepsi
     vouch = "If it is right as it is, vouch for it with ", Setting("units", "h", "ICULOS"), "."
     gaps = signs["gaps"]
     if (gaps >= 2 and signs["gaps of 60"] == gaps) or (gaps >= 10 and signs["gaps like minutes"] >= _MOST * gaps):
-        yield SepsiscastError(
-            "ICULOS moves in steps like minutes, and hours are expected. Declare its unit (min or s), as with ",
-            *(Setting("units", "min", "ICULOS", likely=True), ". ", *vouch),
-        )
+        name, unit = ("seconds", "s") if signs["gaps like seconds"] > gaps / 2 else ("minutes", "min")
+        cause = f"ICULOS moves in steps like {name}, and hours are expected. Declare its unit with "
+        yield SepsiscastError(cause, Setting("units", unit, "ICULOS", likely=True), ". ", *vouch)
     elif signs["numbered rows"] > rows / 2:
         cause = "ICULOS runs on from one stay to the next, like a row number. It must count from each admission. "
         yield SepsiscastError(cause, *vouch)
-    if signs["heart rates"] >= 4 and signs["heart rates like hours"] >= 0.75 * signs["heart rates"]:
+    elif signs["late starts"] >= max(5, _MOST * signs["stays"]):
+        cause = f"most stays begin after hour {_LATE_START}. ICULOS must count from each stay's own admission. "
+        yield SepsiscastError(cause, *vouch)
+    if signs["heart rates"] >= 4 and signs["heart rates like hours"] >= _MOST * signs["heart rates"]:
         yield SepsiscastError(
             "HR, the heart rate, counts hours here. Pass over that column with ",
             *(Setting("ignore", "HR"), ", or map the true one with ", Setting("columns", "HR", "YOURS"), "."),

@@ -28,8 +28,10 @@ _PATIENT = 2
 _SITES = ("site", "siteid", "hospital", "hospitalid")
 _MAY_IDENTIFY = re.compile(r"patient|subject|person|stay|encounter|visit|admission|episode|case|csn|id$")
 _NEVER_IDENTIFIES = re.compile(r"date|day|time|shift|note|comment|unit|ward|bed|nurse|caregiver|phase")
-_YES_OR_NO = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
-_SEXES = {"f": 0.0, "female": 0.0, "m": 1.0, "male": 1.0} | dict.fromkeys(("u", "unknown", "other"), math.nan)
+_YES_OR_NO = dict.fromkeys(("true", "t", "yes", "y"), 1.0) | dict.fromkeys(("false", "f", "no", "n"), 0.0)
+_SEXES = {"f": 0.0, "female": 0.0, "false": 0.0, "m": 1.0, "male": 1.0, "true": 1.0}
+_SEXES |= dict.fromkeys(("u", "unknown", "other"), math.nan)
+_CONCENTRATION = re.compile(r"[^\s(\[]+/\w?l\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -213,6 +215,10 @@ def column_unit(column: str, match: Match, mapping: Mapping) -> str | None:
             *("; if it is urea nitrogen after all, ", Setting("units", "mg/dL", "BUN")),
             *(". Or pass over it with ", Setting("ignore", column), "."),
         )
+    if unit is None and match.variable.conversions and match.rank == DECLARED and _CONCENTRATION.search(column):
+        advice = Setting("units", "UNIT", match.variable.name)
+        known = ", ".join(units_of(match.variable))
+        raise SepsiscastError(f"{column!r} names a unit that is not known. Give ", advice, f", with one of: {known}.")
     return unit
 
 

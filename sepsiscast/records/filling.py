@@ -8,8 +8,7 @@ from sepsiscast.records.evidence import Tally
 from sepsiscast.schema.variables import Schema, Variable
 
 _SHARE = 0.6
-_FEWEST_REPEATS = 12
-_FEWEST_VARIABLES = 3
+_ENOUGH = ((3, 12), (6, 6))  # So many variables, with so many repeats each. No public stay has either.
 _STAYS_FOR_ONE_VARIABLE = 10
 
 
@@ -19,26 +18,26 @@ def _is_sampled(variable: Variable) -> bool:
 
 
 def filled_variables(tallies: dict[str, Tally], fewest_stays: int = 1) -> tuple[str, ...]:
-    """One of them must also change within a stay, as levels that were made up by hand do not."""
-    filled = [
-        tally
-        for tally in tallies.values()
-        if _is_sampled(tally.variable)
-        and tally.share(REPEATED) >= _SHARE
-        and tally.values[REPEATED] >= _FEWEST_REPEATS
-        and tally.votes[REPEATED] >= fewest_stays
-    ]
+    """Made-up records are not filled: their levels never change, or else most of them change every hour."""
+    sampled = [tally for tally in tallies.values() if _is_sampled(tally.variable)]
+    filled = [each for each in sampled if each.share(REPEATED) >= _SHARE and each.votes[REPEATED] >= fewest_stays]
     changing = [each for each in filled if each.values[MEASURED] - each.values[REPEATED] > each.votes[MEASURED]]
-    is_enough = len(filled) >= _FEWEST_VARIABLES or any(
+    hourly = [each for each in sampled if each.values[MEASURED] > each.rows / 2 and each.share(REPEATED) < 0.2]
+    is_enough = _are_enough(np.array([each.values[REPEATED] for each in filled])) or any(
         each.votes[REPEATED] >= _STAYS_FOR_ONE_VARIABLE for each in changing
     )
-    return tuple(tally.variable.name for tally in filled) if changing and is_enough else ()
+    is_filled = changing and is_enough and len(filled) >= len(hourly)
+    return tuple(tally.variable.name for tally in filled) if is_filled else ()
 
 
 def may_be_filled(schema: Schema, counts: np.ndarray) -> np.ndarray:
     """Shape (stays,): a quick test that every stay with filled variables passes."""
-    repeats = (counts[..., REPEATED] >= _FEWEST_REPEATS) & list(map(_is_sampled, schema))
-    return repeats.sum(axis=1) >= _FEWEST_VARIABLES
+    return _are_enough(counts[:, list(map(_is_sampled, schema)), REPEATED])
+
+
+def _are_enough(repeats: np.ndarray) -> np.ndarray:
+    """From each variable's repeats, along the last axis."""
+    return np.any([(repeats >= each).sum(axis=-1) >= variables for variables, each in _ENOUGH], axis=0)
 
 
 def filling_note(filled: tuple[str, ...]) -> str:

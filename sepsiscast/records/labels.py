@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from sepsiscast.errors import SepsiscastError, Setting
+from sepsiscast.records.preprocessing import SENTINEL
 from sepsiscast.records.stays import RawStays
 from sepsiscast.schema.units import Conversion
 from sepsiscast.schema.variables import LABEL, LABEL_LEAD, ONSET
 
-_FAR = 720  # Hours. No onset lies a month outside its stay's record.
+_FAR = 720  # Hours. An onset a month outside its stay's record is suspect.
 _LONGEST_ALL_POSITIVE = 12  # Rows. The challenge's records end 3 hours after onset.
 _WELL = "Leave it empty for a patient with no sepsis"
 
@@ -49,9 +50,13 @@ def _given_onsets(stays: RawStays) -> np.ndarray:
     last = stays.column("ICULOS")[stays.offsets[1:] - 1][stays.stay_of_row]
     if "ICULOS" not in stays.columns.found and len(hours) == len(onsets):  # A list of stays does not show their ends.
         last = np.inf
-    if (far := (hours > last + _FAR) | (hours < -_FAR)).any():
-        advice = Setting("missing", f"{given[far][0]:g}", ONSET, likely=True)
-        stays.flag(far, ONSET, f"{{}} is far outside the stay. {_WELL}, or say ", advice)
+    far = (hours > last + _FAR) | (hours < -_FAR)
+    for value in np.unique(given[far]):
+        if SENTINEL.fullmatch(text := f"{value:.0f}") or np.isinf(value):
+            advice = Setting("missing", text, ONSET, likely=True)
+            stays.flag(far & (given == value), ONSET, f"{text} is far outside the stay. {_WELL}, or say ", advice)
+            far &= given != value
+    stays.flag(far & (hours > 0), ONSET, f"{{}} is long after the stay. It must be on the clock of ICULOS. {_WELL}")
     return onsets
 
 
@@ -67,9 +72,7 @@ def label_signs(stays: RawStays, onsets: np.ndarray) -> collections.Counter[Any]
     else:
         from_the_start = onsets == hours[stays.offsets[:-1]] + LABEL_LEAD
         signs["labels that turn"] = int(np.sum(is_given & ~from_the_start))
-        signs["labels that never do"] = np.count_nonzero(
-            from_the_start & (np.diff(stays.offsets) > _LONGEST_ALL_POSITIVE)
-        )
+        signs["labels that never do"] = int(np.sum(from_the_start & (np.diff(stays.offsets) > _LONGEST_ALL_POSITIVE)))
     return signs
 
 

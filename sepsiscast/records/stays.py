@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 _DECIMAL_ADVICE = (". Declare the decimal mark with ", Setting("decimal", "."), " or ", Setting("decimal", ","))
+_CLOCK_ADVICE = ". Give hours since ICU admission, or give dates and times as timestamped events"
 _TOTALS = frozenset({"total", "totals", "grand total", "sum", "mean", "average"})
 
 
@@ -48,11 +49,15 @@ class RawStays:
             self.input_rows[order],
         )
 
-    def flag(self, wrong: np.ndarray, name: str, *cause: str | Setting, details: np.ndarray | None = None) -> None:
+    def flag(self, wrong: np.ndarray, name: str, *cause: str | Setting) -> None:
         """Note a fault in these rows of a variable or a column. Braces in the cause stand for the value."""
-        if wrong.any():
-            if found := self.columns.found.get(name):
-                name, details = found.column, self.column(name) if details is None else details
+        if not wrong.any():
+            return
+        details = None
+        if found := self.columns.found.get(name):
+            name, details = found.column, self.column(name)
+        earlier = [fault.lines for fault in self.faults if fault.column == name]  # A cell's first fault is the cause.
+        if (wrong := wrong & ~np.isin(self.lines, np.concatenate([[], *earlier]))).any():
             self.faults.append(Fault(self.lines[wrong], name, cause, None if details is None else details[wrong]))
 
 
@@ -114,8 +119,11 @@ def gather(
 
 
 def _read_numbers(frames: Sequence["pl.DataFrame"], stays: RawStays) -> None:
+    import polars as pl
+
     columns, start = stays.columns, 0
     for frame in frames:
+        frame = frame.with_columns(pl.col(pl.Float64).fill_null(np.nan))  # Twice as quick as column by column.
         rows, marks = slice(start, start + len(frame)), frame.get_column(MARK, default=None)
         start = rows.stop
         for variable, values in zip(columns.schema, stays.numbers, strict=True):
@@ -129,6 +137,7 @@ def _read_numbers(frames: Sequence["pl.DataFrame"], stays: RawStays) -> None:
                 values[rows][numbers.unreadable] = np.inf  # Nobody asked for it, so "3T" is merely impossible.
             elif numbers.causes:
                 advice = _DECIMAL_ADVICE * any(isinstance(cause, Doubt) for cause in numbers.causes)
+                advice = advice or (_CLOCK_ADVICE,) * (variable.kind == "clock")
                 lines = stays.lines[rows][numbers.unreadable]
                 stays.faults.append(Fault(lines, found.column, ("{}", *advice), numbers.causes))
 

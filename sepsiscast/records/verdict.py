@@ -55,7 +55,7 @@ def _notes(evidence: Evidence) -> Iterator[str]:
         ("Cells such as <0.01 or >89, each read as its bound", evidence.bounded),
         ("Impossible values, taken as not measured", _counts(evidence, IMPOSSIBLE)),
     ):
-        if listed := [f"{name} {count:,}" for name, count in counts.items() if count]:
+        if listed := [f"{count:,} of {name}" for name, count in counts.items() if count]:
             yield f"{what}: {', '.join(listed)}."
 
 

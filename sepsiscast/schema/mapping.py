@@ -35,6 +35,9 @@ class Mapping:
     layout: Layout = field(default_factory=Layout)
 
     def __post_init__(self) -> None:
+        for name, table in (("columns", self.columns), ("units", self.units)):
+            if not isinstance(table, dict) or not all(isinstance(text, str) for text in (*table, *table.values())):
+                raise SepsiscastError(Setting(name), " must be a dictionary from text to text.")
         self._names_sepsis, self.sepsis = bool(self.sepsis), self.sepsis or SEPSIS_DEFINITIONS[0]
         self.ignore, self.kept = _listed(self.ignore), _listed(self.kept)
         missing = self.missing if isinstance(self.missing, dict) else {EVERY_VARIABLE: self.missing}
@@ -108,10 +111,10 @@ class Mapping:
         return unit
 
     def missing_for(self, variable: Variable) -> list[str]:
-        """Values that mean missing everywhere spare the clock and the flags, and 0 spares HospAdmTime."""
+        """Values that mean missing everywhere spare the clock and the flags, and 0 and -1 spare HospAdmTime."""
         values = [value for key, listed in self.missing.items() if self._is_about(key, variable) for value in listed]
         for value in self.missing.get(EVERY_VARIABLE, []) if variable.kind not in ("clock", "answer") else []:
-            is_code = value.removesuffix(".0") in (("0", "1") if variable.is_flag else ("0",))
+            is_code = value.removesuffix(".0") in (("0", "1") if variable.is_flag else ("0", "-1"))
             if not (is_code and (variable.is_flag or variable.name == "HospAdmTime")):
                 values.append(value)
         return values
@@ -172,6 +175,8 @@ MappingChoice = Mapping | str | os.PathLike[str] | None
 
 def resolve_mapping(mapping: MappingChoice = None, declared: Mapping | None = None) -> Mapping:
     """A mapping, the name of a built-in one or a file, overridden by `declared`."""
+    if not isinstance(declared, Mapping | None):
+        raise SepsiscastError(Setting("declared"), " must be a sepsiscast.Mapping.")
     if mapping is None:
         return declared or Mapping()
     if not isinstance(mapping, Mapping):

@@ -10,15 +10,21 @@ from sepsiscast.schema.variables import Variable
 
 _SAME = {
     "permin": "bpm /min 1/min /minute beats/min beats/minute beatsperminute breaths/min breaths/minute "
-    "breathsperminute insp/min resp/min br/min b/min count/min",
-    "c": "cel celsius centigrade",
-    "f": "fahrenheit",
+    "breathsperminute insp/min resp/min br/min b/min count/min rpm breath/min beat/min beatspermin "
+    "breathspermin",
+    "c": "cel celsius centigrade oc",
+    "f": "fahrenheit of",
     "k": "kelvin",
     "%": "percent pct vol%",
     "fraction": "1 l/l ratio",
     "mmhg": "torr",
-    "iu/l": "u/l units/l unit/l",
-    "10^3/ul": "k/ul k/mm3 k/cumm 10^3/mm3 1000/ul 1000/mm3 thou/ul thousand/ul",
+    "iu/l": "u/l units/l unit/l intunit/l intunits/l",
+    "g/dl": "gm/dl g% gm% g/100ml",
+    "mg/dl": "mg% mg/100ml",
+    "mmol/l": "mm mmole/l",
+    "meq/l": "mval/l",
+    "10^9/l": "gpt/l",
+    "10^3/ul": "k/ul k/mm3 k/cmm k/cumm thous/ul 10^3/mm3 1000/ul 1000/mm3 thou/ul thousand/ul",
     "/ul": "1/ul /mm3 /cumm cells/ul cells/mm3",
     "s": "sec secs second seconds",
     "min": "mins minute minutes",

@@ -56,3 +56,11 @@ def test_a_repeated_option_is_never_dropped_silently(cli, folder, tmp_path):
     assert run.status == 1 and "more than once" in run.err
     with pytest.raises(SystemExit):
         cli("predict", folder, tmp_path / "out", "--mapping", "a.toml", "--mapping", "b.toml")
+
+
+def test_a_bare_array_answers_the_rows_in_the_order_given(records):
+    shuffled = records.sample(frac=1, random_state=0)
+    ours = sepsiscast.predict(shuffled, threshold=0.02)
+    assert sepsiscast.evaluate(shuffled, ours.probability, threshold=0.02) == sepsiscast.evaluate(shuffled, ours)
+    with pytest.raises(sepsiscast.SepsiscastError, match="probabilities for"):
+        sepsiscast.evaluate(shuffled, ours.probability[1:], threshold=0.02)

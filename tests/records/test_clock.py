@@ -1,9 +1,10 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 import sepsiscast
 from tests.helpers import frame_of
-from tests.records.helpers import assert_same, read, refusal_of, written
+from tests.records.helpers import assert_same, following, read, refusal_of, written
 
 
 def test_rows_are_scored_in_time_order_and_answered_as_given(model, stays):
@@ -29,7 +30,7 @@ def test_another_unit_is_refused_until_declared(unit, factor, stays):
 
 def test_irregular_minutes_are_refused_and_belong_to_the_hour_that_they_end(stays):
     frame = frame_of(stays)
-    other = frame.assign(ICULOS=frame.ICULOS * 60 - np.random.default_rng(0).integers(0, 20, len(frame)))
+    other = frame.assign(ICULOS=frame.ICULOS * 60 - np.random.default_rng(0).integers(0, 60, len(frame)))
     refusal_of(other, "like minutes")
     assert_same(read(other, units={"ICULOS": "min"}), read(frame))
 
@@ -62,3 +63,19 @@ def test_a_doubtful_clock_is_refused(text, cause, tmp_path):
 
 def test_an_empty_clock_is_the_hour_after_the_row_above(tmp_path):
     assert read(written(tmp_path, "ICULOS|HR\n|80\n5|81\n|82\n")).hours.tolist() == [1, 5, 6]
+
+
+def test_a_short_record_in_seconds_is_not_advised_to_be_minutes(tmp_path):
+    path = written(tmp_path, "ICULOS|HR\n3600|80\n7200|81\n10800|82\n")
+    assert following(refusal_of(path, "like seconds"), path).hours.tolist() == [1, 2, 3]
+
+
+def test_hours_since_the_start_of_a_study_are_refused(stays):
+    frame = frame_of(stays)
+    refusal_of(frame.assign(ICULOS=frame.ICULOS + 5000 + frame.patient.astype(int)), "each stay's own admission")
+
+
+def test_durations_read_the_same_once_pandas_has_saved_them(stays, tmp_path):
+    frame = frame_of(stays).assign(HospAdmTime=-1.5)
+    saved = frame.assign(**{name: pd.to_timedelta(frame[name], "h") for name in ("ICULOS", "HospAdmTime")})
+    assert_same(read(written(tmp_path, saved.to_csv(index=False), "table.csv")), read(frame))

@@ -8,7 +8,7 @@ from sepsiscast import Variable
 from sepsiscast.records.cohort import Cohort, concatenate
 from sepsiscast.schema.variables import CHALLENGE, Needs
 from tests.helpers import frame_of
-from tests.records.helpers import read, refusal_of, written
+from tests.records.helpers import assert_same, read, refusal_of, written
 
 
 def row(**cells):
@@ -98,3 +98,13 @@ def test_slicing_and_joining_lose_no_field(stays):
         np.testing.assert_equal(getattr(joined, name), getattr(cohort, name), name)
     picked = cohort.pick(cohort.sites == "1")
     np.testing.assert_array_equal(picked.hours[picked.input_order], frame.ICULOS[frame.site == "1"])
+
+
+def test_a_mapped_column_that_names_an_unknown_unit_must_have_its_unit_declared(tmp_path):
+    path, columns = written(tmp_path, "ICULOS|HR|Mg (mg/L)\n1|80|19\n"), {"Mg (mg/L)": "Magnesium"}
+    refusal_of(path, "names a unit that is not known", columns=columns)
+    assert read(path, columns=columns, units={"Magnesium": "mg/dL"}).column("Magnesium")[0] == 19
+
+
+def test_a_pandas_index_may_hold_the_stay_and_the_hour(stays):
+    assert_same(read(frame_of(stays).set_index(["patient", "ICULOS"])), read(frame_of(stays)))

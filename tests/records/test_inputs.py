@@ -89,7 +89,8 @@ def test_two_patients_are_never_scored_as_one(column, tmp_path):
 def test_a_censored_cell_is_read_as_its_bound_and_counted():
     old, censored = read(INPUTS / "age-over-89.csv"), read(INPUTS / "censored.csv")
     assert (old.column("Age")[0], censored.column("TroponinI")[0], censored.column("Lactate")[0]) == (89, 0.01, 15)
-    assert "bound: Age 4." in old.findings.problems[-1] and "Lactate 1, TroponinI 1" in censored.findings.problems[-1]
+    assert "bound: 4 of Age." in old.findings.problems[-1]
+    assert "1 of Lactate, 1 of TroponinI" in censored.findings.problems[-1]
 
 
 def test_hypoglycaemia_is_scored_alone_and_in_a_folder(folder):

@@ -72,3 +72,15 @@ def test_evaluate_and_report_agree_on_an_early_onset():
 def test_doubtful_labels_are_refused_only_where_they_are_needed(text, cause, tmp_path):
     refusal_of(written(tmp_path, text), cause)
     assert len(sepsiscast.predict(tmp_path).hour)
+
+
+def test_onsets_in_minutes_are_not_advised_away_as_missing():
+    assert refusal_of(ward([1200, None, 1500]), "on the clock of ICULOS").settings == []
+
+
+def test_an_onset_long_before_admission_is_valid():
+    assert read(ward([-800, 20, None])).admitted_septic.tolist() == [True, False, False]
+
+
+def test_a_cell_is_faulted_once_for_its_cause(tmp_path):
+    assert len(refusal_of(written(tmp_path, "ICULOS|HR|SepsisLabel\n1|80|0\n2|80|x\n"), "not a number").lines()) == 1

@@ -23,7 +23,7 @@ def test_single_values_are_converted_or_dropped_and_counted():
     np.testing.assert_array_equal(
         columns, [[38, 37, np.nan], [0.35, 0.4, np.nan], [80, np.nan, np.nan], [1, np.nan, 1]]
     )
-    assert "not measured: HR 2, Temp 1, FiO2 1, Gender 1" in cohort.findings.problems[-1]
+    assert "not measured: 2 of HR, 1 of Temp, 1 of FiO2, 1 of Gender" in cohort.findings.problems[-1]
 
 
 def test_a_declared_unit_is_never_overruled_by_a_guess():
@@ -127,3 +127,51 @@ def test_filling_is_seen_in_one_stay_and_in_vital_signs_alone(frame):
     longest = filled[filled.patient == filled.patient.mode()[0]]
     for source in (longest, filled[["patient", "ICULOS", *VITALS]]):
         refusal_of(source, "Gaps seem to have been filled", COUNTING)
+
+
+@pytest.mark.parametrize("forwards", [False, True])
+def test_a_high_mean_in_every_gap_is_not_taken_for_another_unit(forwards, frame):
+    frame = frame.assign(TroponinI=np.where(frame.index % 70 == 5, 0.1 + frame.index % 3, np.nan))
+    gappy = frame.assign(**frame.groupby("patient").ffill()) if forwards else frame
+    assert "TroponinI" in read(gappy.fillna({"TroponinI": 8.3}).fillna(frame.mean(numeric_only=True))).findings.filled
+
+
+def test_another_unit_still_shows_through_filled_gaps(frame):
+    frame = frame.assign(Calcium=np.where(frame.index % 9 == 5, 2 + frame.index % 7 / 10, np.nan))
+    refusal_of(frame.assign(**frame.groupby("patient").ffill()), "Calcium looks like mmol/L")
+
+
+def test_a_sentinel_in_every_gap_is_declared_for_the_columns_where_it_is_possible_too(frame):
+    filled = frame.fillna({each.name: 999 for each in CHALLENGE if each.is_measured})
+    assert_same(following(refusal_of(filled, "are 999"), filled), read(frame))
+
+
+def test_logged_tests_beside_raw_vital_signs_draw_no_advice_about_units(frame):
+    logged = frame.assign(**np.log1p(frame[["Glucose", "Platelets", "WBC"]]))
+    assert refusal_of(logged, "not values in clinical units").settings == []
+
+
+def test_a_scaled_clock_does_not_hide_the_scaling(frame):
+    values = frame[[*VITALS, "ICULOS"]]
+    assert refusal_of(frame.assign(**(values - values.mean()) / values.std()), "not values in clinical").settings == []
+
+
+def test_made_up_hourly_values_are_not_filled_where_rounding_repeats_a_few(frame):
+    random, tests = np.random.default_rng(0), [each for each in CHALLENGE if each.kind == "lab" and each.normal]
+    dense = frame.assign(**{each.name: random.uniform(*each.normal, len(frame)).round(1) for each in tests})
+    assert read(dense.assign(pH=random.normal(7.4, 0.03, len(frame)).round(1)), COUNTING).findings.filled == ()
+
+
+def test_a_short_filled_stay_is_seen():
+    tests = {"BUN": 20, "Creatinine": 1.1, "Potassium": 4, "Hgb": 11, "WBC": 9, "Glucose": [130] * 5 + [150] * 4}
+    refusal_of(blank_stay(9, HR=np.arange(80, 89), **tests), "have been filled", COUNTING)
+
+
+@pytest.mark.parametrize("facts", [{"PaCO2": [8, 9, 9, 12] * 5}, {"Age": 300}], ids=["ketoacidosis", "masked age"])
+def test_one_unusual_patient_is_scored(facts):
+    assert len(read(blank_stay(20, HR=120, **facts))) == 1
+
+
+def test_pulse_oximetry_is_seen_beside_an_empty_column(frame):
+    moved = frame.assign(SaO2=frame.O2Sat, O2Sat=np.nan)
+    assert_same(following(refusal_of(moved, "pulse oximetry"), moved), read(frame.assign(SaO2=np.nan)))

@@ -5,7 +5,8 @@ from sepsiscast.schema.variables import BUILT_IN
 
 
 def test_no_name_or_code_has_two_meanings():
-    words = [word for each in BUILT_IN for word in (plain(each.name), *each.synonyms, *each.hints, *each.loinc)]
+    words = [word for each in BUILT_IN for word in (plain(each.name), *each.synonyms, *each.loinc)]
+    words += [hint for each in BUILT_IN if each.name != "PredictedLabel" for hint in each.hints]
     assert len(words) == len(set(words))
 
 

@@ -30,7 +30,8 @@ FACTORS = {
     ("Phosphate", "mmol/L"): from_millimoles(P),
     ("Creatinine", "umol/L"): from_millimoles(4 * C + 7 * H + 3 * N + O) / 1000,
     ("Bilirubin_direct Bilirubin_total", "umol/L"): from_millimoles(33 * C + 36 * H + 4 * N + 6 * O) / 1000,
-    ("Creatinine Bilirubin_direct Bilirubin_total", "mg/L"): 1 / 10,
+    ("Creatinine", "mmol/L"): from_millimoles(4 * C + 7 * H + 3 * N + O),
+    ("Calcium Creatinine Bilirubin_direct Bilirubin_total", "mg/L"): 1 / 10,
     ("Glucose", "mmol/L"): from_millimoles(6 * C + 12 * H + 6 * O),
     ("Glucose Fibrinogen", "g/L"): 1000 / 10,
     ("Lactate", "mg/dL"): 1 / from_millimoles(3 * C + 6 * H + 3 * O),
@@ -82,4 +83,4 @@ def test_ucum_and_everyday_spellings(name, spellings):
 
 def test_an_unknown_unit_lists_the_known_ones():
     with pytest.raises(SepsiscastError, match="mg/dL, umol/L"):
-        Mapping(units={"Creatinine": "mmol/L"})
+        Mapping(units={"Creatinine": "nmol/L"})
