@@ -1,6 +1,7 @@
 """What all figures share: colours that colour-blind readers can tell apart (Okabe and Ito's), and saving."""
 
 import io
+import warnings
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -37,7 +38,8 @@ def legend_above(figure: Figure, columns: int = 2) -> Figure:
 
 
 def to_svg(figure: Figure) -> bytes:
-    with matplotlib.rc_context({"svg.hashsalt": MAKER, "svg.fonttype": "none"}):
+    with matplotlib.rc_context({"svg.hashsalt": MAKER, "svg.fonttype": "none"}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # The browser draws the text, in its own fonts.
         figure.savefig(buffer := io.BytesIO(), format="svg", metadata={"Date": None, "Creator": MAKER})
     return buffer.getvalue()
 

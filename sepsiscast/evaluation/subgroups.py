@@ -33,7 +33,7 @@ def subgroups(cohort: Cohort, by: Sequence[str] = ()) -> list[tuple[str, str, np
         "Age": {name: (age >= low) & (age < high) for name, (low, high) in _AGE_BANDS.items()},
         "Unit": {"medical": medical == 1, "surgical": (surgical == 1) & (medical != 1)},
     }
-    kinds |= {name: _split(cohort, name) for name in by}
+    kinds |= {name: _split(cohort, name) for name in by if name != "Gender"}  # It is there already, as Sex.
     groups = []
     for kind, masks in kinds.items():
         named = {name: stays for name, stays in masks.items() if are_enough(cohort, stays)}

@@ -88,17 +88,17 @@ def decision_curve(numbers: Numbers) -> Figure:
 
 
 def alarms_by_hour(numbers: Numbers) -> Figure:
-    figure, axes = new_axes("Hours that alarm", "Hour of stay (stays)")
+    figure, axes = new_axes("Hour of stay (stays)", "Hours that alarm")
     names = [
         (f"{band['after'] + 1} to {band['until']}" if band["until"] else f"after {band['after']}")
         + f" ({band['stays']:,})"
         for band in numbers["alarms_by_hour"]
     ]
     for model, look in _models(numbers):
-        axes.plot([band["share"] for band in model["alarms_by_hour"]], names, clip_on=False, **look)
-    axes.invert_yaxis()
-    axes.set_xlim(0, max(axes.get_xlim()[1], 0.01))
-    _in_per_cent(axes.xaxis)
+        axes.plot([band["share"] for band in model["alarms_by_hour"]], clip_on=False, **look)
+    axes.set_xticks(range(len(names)), names, rotation=45, ha="right", rotation_mode="anchor", fontsize=8.5)
+    axes.set_ylim(0, max(axes.get_ylim()[1], 0.01))
+    _in_per_cent(axes.yaxis)
     return legend_above(figure, columns=3)
 
 

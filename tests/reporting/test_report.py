@@ -60,10 +60,11 @@ def test_seen_stays_are_flagged_under_any_name_and_get_no_favourable_verdict(war
     assert "Better than" not in found.verdict and "trained on 64" in found.verdict
 
 
+@pytest.mark.filterwarnings("error::UserWarning")
 def test_unlabelled_data_gets_the_parts_that_need_no_labels_and_text_stays_text(report, frame, tmp_path):
     sites = np.where(frame.patient < "040", "<script>{{ 7 * 7 }}", "b")
     frame.assign(site=sites).drop(columns="SepsisLabel").to_csv(tmp_path / "in.csv", index=False)
-    page, numbers = report(tmp_path / "in.csv", "--model", r"<b>$\frac$=robust", "--model", "paper")
+    page, numbers = report(tmp_path / "in.csv", "--model", "<b>$\\frac$ \u540d=robust", "--model", "paper")
     assert "summary" not in numbers and "have no labels" in page and "differs from the training data" in page
     assert "<b>" not in page and "&lt;script&gt;{{ 7 * 7 }}" in page
     assert list(numbers["comparisons"][0]["differences"]) == ["load"]
