@@ -17,6 +17,7 @@ from sepsiscast.schema import units
 from sepsiscast.schema.concepts import VASOPRESSORS
 from sepsiscast.schema.variables import CHALLENGE, GCS
 
+TIME_ADVICE = 'Export times as 2024-03-25 14:05, or give their form in the mapping: time_format = "%d %b %Y %H%M".'
 _ENOUGH = 20  # Fewer losses than this are slips, even where they are most of what there was.
 _FEW_STAYS = 3
 _UNUSABLE = (UNKNOWN_UNIT, decoding.NOT_A_NUMBER, decoding.IMPOSSIBLE)
@@ -57,12 +58,7 @@ def _clock_problems(roster: Roster, tally: Tally) -> list[SepsiscastError]:
     untimed = Counter({cause: causes[cause] for cause in _UNTIMED})
     if untimed.total() >= (max(_ENOUGH, causes[None]) if causes[None] else 1):
         example = f", such as {tally.unreadable_time[:40]!r}" * bool(tally.unreadable_time)
-        found.append(
-            SepsiscastError(
-                f"most events have no usable time ({listed(untimed)}{example}). Export times as 2024-03-25 14:05, "
-                'or give their form in the mapping, as in time_format = "%d %b %Y %H%M".'
-            )
-        )
+        found.append(SepsiscastError(f"most events have no usable time ({listed(untimed)}{example}). {TIME_ADVICE}"))
     return found
 
 

@@ -2,6 +2,7 @@
 
 import functools
 import logging
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
@@ -19,7 +20,6 @@ from sepsiscast.workers import Workers
 
 log = logging.getLogger(__name__)
 
-LEFT_OUT = "left out"  # A frame's column for the cause, in rows that only stand for something that is not an event.
 _RESOURCES_AT_ONCE = 50_000
 
 
@@ -29,7 +29,8 @@ class Shard(Protocol):
     @property
     def name(self) -> str: ...
 
-    def frames(self) -> Iterator[pl.DataFrame]: ...
+    def frames(self, left_out: Counter[str]) -> Iterator[pl.DataFrame]:
+        """What is in no frame is counted in `left_out`, by cause."""
 
 
 class Export(NamedTuple):
@@ -51,7 +52,7 @@ class MedsShard(NamedTuple):
     codes: MedsCodes
     metadata: pl.DataFrame
 
-    def frames(self) -> Iterator[pl.DataFrame]:
+    def frames(self, left_out: Counter[str]) -> Iterator[pl.DataFrame]:
         return meds.shard_events(Path(self.name), self.codes, self.metadata)
 
 
@@ -72,27 +73,26 @@ class FhirShard(NamedTuple):
     name: str
     context: fhir.FhirRows  # The drugs that its resources may refer to, and the resources that were withdrawn.
 
-    def frames(self) -> Iterator[pl.DataFrame]:
+    def frames(self, left_out: Counter[str]) -> Iterator[pl.DataFrame]:
         rows = fhir.FhirRows(names=self.context.names)
         for resource in fhir.resources_in(Path(self.name)):
             rows.add(resource)
-            if len(rows.events) + len(rows.problems) + rows.others >= _RESOURCES_AT_ONCE:
-                yield self._frame(rows)
+            if len(rows.events) + len(rows.problems) >= _RESOURCES_AT_ONCE:
+                yield self._frame(rows, left_out)
                 rows = fhir.FhirRows(names=self.context.names)
-        yield self._frame(rows)
+        yield self._frame(rows, left_out)
 
-    def _frame(self, rows: fhir.FhirRows) -> pl.DataFrame:
+    def _frame(self, rows: fhir.FhirRows, left_out: Counter[str]) -> pl.DataFrame:
         events = [row for row in rows.events if row["value"] is not None and row["id"] not in self.context.withdrawn]
+        left_out["withdrawn"] += len(rows.events) - len(events)
+        left_out["malformed resource"] += len(rows.problems)
+        left_out["resource of another kind"] += rows.others
         values = [event["value"] for event in events]
-        frame = pl.DataFrame(
-            {name: _texts(event.get(name) for event in events) for name in fhir.EVENT_COLUMNS}
-        ).with_columns(
+        frame = pl.DataFrame({name: _texts(event.get(name) for event in events) for name in fhir.EVENT_COLUMNS})
+        return frame.with_columns(
             value=pl.Series([value if isinstance(value, float) else None for value in values], dtype=pl.Float64),
             text=_texts(None if isinstance(value, float) or value == "" else value for value in values),
         )
-        causes = ["withdrawn"] * (len(rows.events) - len(events)) + ["malformed resource"] * len(rows.problems)
-        causes += ["resource of another kind"] * rows.others
-        return pl.concat([frame, _texts(iter(causes)).to_frame(LEFT_OUT)], how="diagonal")
 
 
 def _texts(values: Iterator[Any]) -> pl.Series:

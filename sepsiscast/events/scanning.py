@@ -12,7 +12,7 @@ import polars as pl
 from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.events.codebook import Codebook, Written
 from sepsiscast.events.decoding import CAUSES, TIME_ROLES, UNREADABLE_TIME, Decoded, Kinds, decode, kinds_of, times_of
-from sepsiscast.events.exports import LEFT_OUT, Shard
+from sepsiscast.events.exports import Shard
 from sepsiscast.events.hours import counts_in_stay
 from sepsiscast.events.roster import Roster
 from sepsiscast.events.spool import Piece, set_down
@@ -94,17 +94,19 @@ class Tally:
         return causes
 
 
-def scan(shard: Shard, roster: Roster, book: Codebook, folder: str) -> Tally:
-    """A second thread works on one batch while this one reads the next."""
-    tally, held = Tally.empty(roster, book), []
+def scan(shard: Shard, roster: Roster, book: Codebook, folder: str, helped: bool) -> Tally:
+    """If it is `helped`, a second thread works on one batch while this one reads the next."""
+    tally, held, left_out = Tally.empty(roster, book), [], Counter[str]()
     place = functools.partial(_placed, name=shard.name, roster=roster, book=book, tally=tally)
-    for placed in Workers(1).map(place, _in_batches(shard.frames()), shard.name, total=1):
+    batches = _in_batches(shard.frames(left_out))
+    for placed in Workers(1).map(place, batches, shard.name, total=1) if helped else map(place, batches):
         held += placed
         if sum(len(events.stay) for events in held) >= _PIECE_EVENTS:
             tally.pieces.append(set_down(joined(held), folder))
             held = []
     if held:
         tally.pieces.append(set_down(joined(held), folder))
+    tally.rows.update({(Written(), cause): count for cause, count in left_out.items() if count})
     return tally
 
 
@@ -127,9 +129,6 @@ def _placed(frame: pl.DataFrame, name: str, roster: Roster, book: Codebook, tall
             "columns seems to hold free text or identifiers: pass over it with ",
             *(Setting("ignore"), "."),
         )
-    if LEFT_OUT in frame.columns:
-        tally.rows.update((Written(), cause) for cause in frame[LEFT_OUT].drop_nulls())
-        frame = frame.filter(frame[LEFT_OUT].is_null())
     if frame.is_empty():
         return []
     frame, kinds = _worth_parsing(frame, kinds_of(frame, book), tally)

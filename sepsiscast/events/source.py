@@ -24,9 +24,8 @@ from sepsiscast.events.parts import DUPLICATES, SEPTIC, SUSPECTED, Builder, Run,
 from sepsiscast.events.roster import Roster
 from sepsiscast.events.scanning import Tally, scan
 from sepsiscast.events.spool import spool_folder
-from sepsiscast.events.stamps import as_datetimes
 from sepsiscast.events.stays import decode_stays
-from sepsiscast.events.times import SECOND, DateOrderError, date_orders
+from sepsiscast.events.times import DateOrderError, date_orders
 from sepsiscast.records.cohort import Cohort, Findings
 from sepsiscast.schema.concepts import GCS_PARTS
 from sepsiscast.schema.mapping import Mapping
@@ -35,6 +34,7 @@ from sepsiscast.workers import Workers
 
 log = logging.getLogger(__name__)
 Result = TypeVar("Result")
+_FEW_SHARDS = 8
 
 
 class Scanned:
@@ -45,9 +45,11 @@ class Scanned:
         self.roster = roster = Roster(decode_stays(export.stays, book), origin)
         if not len(roster):
             left_out = ", ".join(f"{count:,} with {cause}" for cause, count in roster.left_out.items() if count)
-            raise SepsiscastError(f"{origin} has no stay that can be used: {left_out or 'the table is empty'}.")
+            advice = f" {checks.TIME_ADVICE}" * ("time" in left_out)
+            raise SepsiscastError(f"{origin} has no stay that can be used: {left_out or 'the table is empty'}.{advice}")
         self.tally = Tally.empty(roster, book)
-        work = functools.partial(scan, roster=roster, book=book, folder=folder)
+        helped = workers.threads > 1 and len(export.shards) < _FEW_SHARDS  # One of them may hold nearly everything.
+        work = functools.partial(scan, roster=roster, book=book, folder=folder, helped=helped)
         for tally in workers.map(work, export.shards, "Reading events", len(export.shards)):
             self.tally.add(tally)
         leaves = np.where(roster.is_open, np.maximum(self.tally.last_measured, 1), roster.leaves)
@@ -132,7 +134,7 @@ def _date_order(export: Export, origin: str, doubt: DateOrderError, workers: Wor
 
 
 def _orders_of(shard: Shard) -> set[str]:
-    return set().union(*map(_orders_in, shard.frames()))
+    return set().union(*map(_orders_in, shard.frames(Counter())))
 
 
 def _orders_in(frame: pl.DataFrame) -> set[str]:
@@ -151,29 +153,3 @@ def event_cohorts(
             counts.update(part.counts)
             is_last = number == len(export.runs)
             yield replace(part.cohort, findings=export.conclude(counts, labels=labels)) if is_last else part.cohort
-
-
-def plain_tables(source: Any, mapping: Mapping, needs: Needs = NO_NEEDS) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Any export as `stays` and `events` that need no mapping, and give the same hours and labels."""
-    with scanned(source, mapping, Workers(), needs) as export:
-        export.refuse_problems()
-        concepts, zone = export.book.concepts, export.builder(labels=False).zone
-        names, units = pl.Series(concepts.names), pl.Series([variable.unit or None for variable in concepts])
-        all_stays, all_events = [], []
-        for stays, events in map(Run.events, export.runs):
-            admitted = stays["admitted"].to_numpy()[events.stay]
-            time, available, end = (
-                as_datetimes(admitted + column.astype(np.int64) * SECOND, zone) for column in events[2:5]
-            )
-            rows = {"stay": stays["stay"].gather(events.stay), "time": time, "code": names.gather(events.concept)}
-            rows |= {"value": pl.Series(events.value), "unit": units.gather(events.concept), "available": available}
-            rows |= {
-                "end": end.set(pl.Series(events.until == events.at), None),
-                "sample": pl.Series(events.tag).cast(pl.String),
-            }
-            all_events.append(pl.DataFrame(rows))
-            all_stays.append(stays)
-    stays = pl.concat(all_stays)
-    times = [as_datetimes(stays[name].to_numpy(), zone).alias(name) for name in ("admitted", "discharged")]
-    fixed = [pl.col(name).fill_nan(None) for name in concepts.names if name in stays.columns]
-    return stays.select("stay", "subject", "site", *times, *fixed), pl.concat(all_events)

@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -45,13 +46,14 @@ class TableShard(NamedTuple):
     table: EventsTable
     decimal: str | None
 
-    def frames(self) -> Iterator[pl.DataFrame]:
+    def frames(self, left_out: Counter[str]) -> Iterator[pl.DataFrame]:
         read = [*(name for names in self.columns.values() for name in names), *self.table.wide, *self.table.skip]
         numbers = dict.fromkeys([*self.columns.get("value", ()), *self.table.wide], NumberRule(decimal=self.decimal))
         for frame in Table(self.source).frames(read, numbers):
             for column, pattern in self.table.skip.items():
                 texts = as_text(frame[column]).fill_null("")
                 frame = frame.filter(~texts.is_in([text for text in texts.unique() if re.search(pattern, text)]))
+                left_out["row to skip"] += len(texts) - len(frame)
             ours = {role: _combined(frame, role, names) for role, names in self.columns.items()}
             if MARK in frame.columns:
                 ours[MARK] = frame[MARK]
@@ -83,10 +85,10 @@ def _split(rows: pl.DataFrame, split: dict[str, str]) -> pl.DataFrame:
 def _combined(frame: pl.DataFrame, role: str, names: list[str]) -> pl.Series:
     if len(names) == 1:
         return frame[names[0]]
-    parts = [as_code(frame[name]) for name in names] if role == "code" else [frame[name] for name in names]
-    return pl.select(pl.concat_str(parts, separator=" ", ignore_nulls=True) if role == "code" else pl.coalesce(parts))[
-        :, 0
-    ]
+    if role != "code":
+        return frame.select(pl.coalesce(frame[name] for name in names)).to_series()
+    parts = [as_code(frame[name]) for name in names]
+    return pl.select(pl.concat_str(parts, separator=" ", ignore_nulls=True)).to_series()
 
 
 def _shards_of(source: Any, name: str) -> list[Any]:
@@ -99,7 +101,7 @@ def _shards_of(source: Any, name: str) -> list[Any]:
     return [source[name]]
 
 
-def _usual_names(role: str) -> set[str]:
+def usual_names(role: str) -> set[str]:
     return {plain(role) + ending for ending in ("", "id", "at", "time")} | set(_OTHER_NAMES.get(role, "").split())
 
 
@@ -107,7 +109,7 @@ def _named(header: Sequence[str], role: str, names: Sequence[str], origin: str) 
     """The columns that a mapping names, or else the one with the usual name."""
     found = []
     for name in names or [role]:
-        usual = {plain(name)} if names else _usual_names(role)
+        usual = {plain(name)} if names else usual_names(role)
         matches = [name] if name in header else [column for column in header if plain(column) in usual]
         if len(matches) > 1 or list(header).count(name) > 1:
             raise SepsiscastError(f"{origin}: two columns could be {role!r}: {' and '.join(matches)}.")

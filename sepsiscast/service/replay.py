@@ -9,7 +9,7 @@ from typing import Any
 import polars as pl
 from tqdm import tqdm
 
-from sepsiscast.events.source import plain_tables
+from sepsiscast.events.plain_form import plain_tables
 from sepsiscast.schema.mapping import Mapping
 from sepsiscast.schema.variables import CHALLENGE
 from sepsiscast.service import clock

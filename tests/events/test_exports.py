@@ -12,7 +12,7 @@ from examples.synthetic_events import make_export
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.events import parts, scanning
 from sepsiscast.events.codebook import standard
-from sepsiscast.events.source import plain_tables
+from sepsiscast.events.plain_form import plain_tables
 from sepsiscast.events.survey import survey
 from sepsiscast.loading.cohorts import load_cohort
 from sepsiscast.reading import tables
@@ -20,7 +20,7 @@ from sepsiscast.schema.mapping import Mapping, resolve_mapping
 from sepsiscast.schema.variables import BUILT_IN
 from sepsiscast.workers import Workers
 from tests.conftest import ROOT
-from tests.events.helpers import at, event, export, load, measured, stay, write
+from tests.events.helpers import at, event, export, load, measured, notes, stay, write
 
 SITE = ROOT / "examples/warehouse/site.toml"
 
@@ -142,7 +142,7 @@ def test_a_mapping_describes_other_tables(tmp_path):
         codes={"Pulse": "HR"},
     )
     assert measured(cohort, "HR") == {2: 75} and measured(cohort, "Temp") == pytest.approx({2: 40})
-    assert (cohort.column("Age")[0], cohort.column("Gender")[0]) == (54, 0)
+    assert (cohort.column("Age")[0], cohort.column("Gender")[0]) == (54, 0) and "1 row to skip" in notes(cohort)
 
 
 @pytest.mark.parametrize(
@@ -216,3 +216,10 @@ def test_hourly_records_are_prepared_as_they_are(folder, tmp_path, cli):
     assert "12  stays with hourly rows" in cli("prepare", folder, tmp_path / "hours.csv").out
     np.testing.assert_array_equal(*(sepsiscast.predict(data).probability for data in (folder, tmp_path / "hours.csv")))
     assert cli("prepare", tmp_path / "hours.csv", tmp_path / "hours.csv").status
+
+
+def test_numbered_files_are_shards(tmp_path):
+    write(tmp_path, export([event(1, "HR", 80)]))
+    for hour, name in enumerate(["events_2.csv", "events-part-03.psv", "events_old.csv"], 2):
+        export([event(hour, "HR", 80)])["events"].write_csv(tmp_path / name)
+    assert list(measured(load(tmp_path), "HR")) == [1, 2, 3]

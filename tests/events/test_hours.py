@@ -228,3 +228,23 @@ def test_a_sites_own_variable_may_be_one_that_labels_read():
     treated = [event(1, "HR", 80), event(1, "BloodCulture"), event(1, "Antibiotic"), event(1, "FiO2", 0.5)]
     cohort = load(export([*treated, event(2, "pao2", 10, "kPa")]), "mimic-code", ["pao2"])
     assert measured(cohort, "pao2") == pytest.approx({2: 75}, abs=0.01) and cohort.onsets.tolist() == [1]
+
+
+def test_a_monitors_many_readings_an_hour_give_their_median():
+    random = np.random.default_rng(0)
+    times, pulses = random.integers(1, 3600, 2000) / 3600, random.normal(90, 15, 2000).round()
+    cohort = load(export([event(time, "HR", pulse) for time, pulse in zip(times, pulses, strict=True)]))
+    distinct = set(zip(times, pulses, strict=True))
+    assert measured(cohort, "HR") == {1: statistics.median(pulse for _, pulse in distinct)}
+    assert f"{2000 - len(distinct)} duplicate" in notes(cohort)
+
+
+def test_a_unit_and_an_availability_are_not_lost_under_other_usual_names():
+    source = export([event(1, "HR", 80), event(1, "Glucose", 20, "mmol/L", available=2.5)])
+    source["events"] = source["events"].rename({"unit": "UOM", "available": "available_at"})
+    assert measured(load(source), "Glucose") == pytest.approx({3: 360.32})
+
+
+def test_a_note_quotes_nothing_that_may_identify_a_patient():
+    slipped = [event(1, "HR", 80, unit) for unit in ("bpm", "furlongs", "MRN 4481902", "Jane Doe", "1950-05-21")]
+    assert "3 in other text, 1 in 'furlongs'" in notes(load(export(slipped)))

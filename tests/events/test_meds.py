@@ -12,7 +12,7 @@ from sepsiscast.errors import SepsiscastError
 from tests.events.helpers import START, load, measured
 
 SUBJECTS = {
-    "train/0": (1, [(0, "ICU_ADMISSION//MICU"), (1, "pulse", 80), (2, "LAB//temp", 36.6), (3, "ICU_DISCHARGE")]),
+    "train/0": (1, [(0, "ICU_ADMISSION//MICU"), (1, "pulse", 80), (2, "LAB//temp//K", 309.75), (3, "ICU_DISCHARGE")]),
     "train/1": (
         2,
         [(0, "ICU_ADMISSION"), (1, "pulse", 90), (48, "ICU_ADMISSION"), (50, "pulse", 70), (50, "ICU_DISCHARGE")],
@@ -41,7 +41,10 @@ def dataset(tmp_path):
         path = root / meds.data_subdirectory / f"{shard}.parquet"
         path.parent.mkdir(parents=True, exist_ok=True)
         pq.write_table(meds.DataSchema.align(pa.table({"subject_id": [subject] * len(rows)} | columns)), path)
-    parents = {"code": ["pulse", "LAB//temp"], "parent_codes": [["SNOMED/364075005", "LOINC/8867-4"], ["LOINC/8310-5"]]}
+    parents = {
+        "code": ["pulse", "LAB//temp//K"],
+        "parent_codes": [["SNOMED/364075005", "LOINC/8867-4"], ["LOINC/8310-5"]],
+    }
     (root / "metadata").mkdir()
     pq.write_table(meds.CodeMetadataSchema.align(pa.table(parents)), root / meds.code_metadata_filepath)
     return root
@@ -81,3 +84,8 @@ def test_predictions_never_replace_a_shard(dataset, cli):
     shard = dataset / "data/train/0.parquet"
     before = shard.read_bytes()
     assert cli("predict", dataset, shard, "--meds").status and shard.read_bytes() == before
+
+
+def test_mimic_without_its_mapping_is_told_which(external):
+    with pytest.raises(SepsiscastError, match='mapping = "mimic-iv-meds"'):
+        load(external / "mimic-iv-meds")

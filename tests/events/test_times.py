@@ -105,5 +105,5 @@ def test_a_bare_date_never_shows_a_result_early():
 
 
 def test_an_export_whose_times_mostly_cannot_be_read_is_refused():
-    with pytest.raises(SepsiscastError, match="time_format"):
+    with pytest.raises(SepsiscastError, match=r"such as '45376\.0'.*time_format"):
         load(export([event(1, "HR", 80), *(event(f"45376.{number}", "HR", 80) for number in range(30))]))

@@ -1,5 +1,9 @@
+import math
+
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from tests.events.helpers import event, export, load, notes, stay
 
@@ -99,3 +103,43 @@ def test_a_site_that_sent_no_cultures_is_not_taken_for_one_without_sepsis():
 def test_mimic_code_counts_only_damage_and_antibiotics_in_the_icu():
     assert onset(event(5, "BloodCulture"), event(6, "Antibiotic"), damage=-10, sepsis="mimic-code") == 1
     assert onset(event(5, "BloodCulture"), event(-1, "Antibiotic", end=90), damage=5, sepsis="mimic-code") is None
+
+
+def test_mimic_code_scores_no_result_that_the_export_ties_to_no_admission():
+    treated = [event(1, code, 80, hadm=7) for code in ("HR", "BloodCulture", "Antibiotic")]
+    for hadm, expected in ((7, 1), (None, np.nan)):
+        source = export([*treated, event(-2, "Platelets", 40, hadm=hadm)])
+        cohort = load(source, "mimic-code", events={"admission": "hadm"})
+        np.testing.assert_equal([cohort.onsets[0], cohort.column("Platelets")[0]], [expected, 40])
+
+
+def onset_by_the_challenges_words(platelets, cultures, courses):
+    def points(hour):
+        """Of the last 24 hours, or else of the last hour that had a result so near."""
+        recent = [value for time, value in platelets if hour - 24 < math.ceil(time) <= hour]
+        if recent:
+            return sum(min(recent) < limit for limit in (150, 100, 50, 20))
+        return points(hour - 1) if any(time < hour for time, _ in platelets) else 0
+
+    sofa = {hour: points(hour) for hour in range(-30, 161)}
+    rises = [h for h in range(1, 161) if sofa[h] > sofa[h - 1] and sofa[h] - min(map(sofa.get, range(h - 24, h))) >= 2]
+    pairs = [(drug, culture) for drug, hours in courses if hours >= 72 for culture in sorted(cultures)]
+    for suspicion in sorted(min(pair) for pair in pairs if -24 <= pair[0] - pair[1] <= 72)[:1]:
+        for damage in (hour for hour in rises if suspicion - 24 <= hour <= suspicion + 12):
+            return min(math.ceil(suspicion), damage)
+    return None
+
+
+half_hours = st.integers(80, 220).map(lambda halves: halves / 2)
+
+
+@given(
+    st.lists(st.tuples(half_hours, st.sampled_from([200, 120, 90, 40])), min_size=2, max_size=6),
+    st.lists(half_hours, min_size=1, max_size=3),
+    st.tuples(half_hours, st.sampled_from([60, 72, 96])),
+)
+def test_the_challenges_onset_is_that_of_its_words_written_out_plainly(platelets, cultures, treatment):
+    events = [event(time, "Platelets", value) for time, value in platelets]
+    events += [event(1, "HR", 80), *(event(time, "BloodCulture") for time in cultures), *course(*treatment)]
+    expected = onset_by_the_challenges_words(platelets, cultures, [treatment])
+    np.testing.assert_equal(load(export(events, [stay(discharged=160)])).onsets[0], expected or np.nan)

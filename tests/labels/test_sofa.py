@@ -100,3 +100,11 @@ def test_a_tube_leaves_consciousness_unscored_and_a_missing_part_costs_nothing()
 def test_a_test_that_is_repeated_late_is_no_new_damage():
     sofa = Sofa(timeline([(1, "Creatinine", 2.5), (40, "Creatinine", 2.5), (70, "Platelets", 90)]))
     assert sofa.hour[sofa.rises() >= 2].tolist() == [1, 70]
+
+
+def test_a_tube_holds_for_parts_that_are_charted_without_speech():
+    assert [points([(1, "GCS_verbal", 0), (hour, "GCS_eye", 2)], "cns", 9) for hour in (5, 8)] == [-1, 1]
+
+
+def test_a_line_and_a_cuff_that_are_read_together_are_averaged():
+    assert [points([(1, "MAP", 66), (hour, "MAP", 80)], "cardiovascular", 2) for hour in (1, 2)] == [0, 1]
