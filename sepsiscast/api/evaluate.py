@@ -1,6 +1,5 @@
 """The challenge's five scores."""
 
-import logging
 from typing import Any
 
 from sepsiscast.errors import SepsiscastError, Setting
@@ -11,8 +10,6 @@ from sepsiscast.schema.mapping import Mapping, MappingChoice, resolve_mapping
 from sepsiscast.schema.variables import ALARM
 from sepsiscast.utility import Utility
 from sepsiscast.workers import Workers
-
-log = logging.getLogger(__name__)
 
 
 def evaluate(
@@ -38,10 +35,6 @@ def evaluate(
         raise SepsiscastError(f"The predictions have no {ALARM} column. Add it, or give a ", Setting("threshold"), ".")
     cohort = truth.cohort
     rows = ~cohort.admitted_septic[cohort.stay_of_row]
-    if not rows.all():
-        log.warning(
-            f"{cohort.admitted_septic.sum():,} stay(s) have their onset at or before admission, and are left out."
-        )
     counted = cohort.where(rows)
     after_onset = counted.after_onset if truth.has_onsets else None
     return official_scores(

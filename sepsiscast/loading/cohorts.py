@@ -111,18 +111,23 @@ def load_cohort(
         if not cohort.labelled and labelled and not waits:
             raise SepsiscastError(f"{source.origin} has no labels, while {labelled[0]} has.")
         if need_labels and not labelled:
-            raise SepsiscastError(f"{source.origin} has no labels: fill a {LABEL} or a {ONSET} column.")
+            advice = f"fill a {LABEL} or a {ONSET} column, or, with events, export cultures and antibiotics"
+            raise SepsiscastError(f"{source.origin} has no labels: {advice}.")
     cohort = concatenate(with_sites(cohorts, opened))
     details = cohort.details | {
         name: _as_numbers(cohort.details[name]) for name in mapping.kept if name in cohort.details
     }
     cohort = replace(cohort, labelled=bool(labelled), digests=stay_digests(cohort), details=details)
     _refuse_repeats(cohort)
-    if early := int(cohort.admitted_septic.sum()):
-        note = f"{early:,} stay(s) have their onset at or before admission, and are left out of fitting and reports."
-        log.warning(note)
-        cohort = replace(cohort, findings=cohort.findings.merged(Findings(problems=(note,))))
-    return cohort
+    return noting_early_onsets(cohort)
+
+
+def noting_early_onsets(cohort: Cohort) -> Cohort:
+    if not (early := int(cohort.admitted_septic.sum())):
+        return cohort
+    note = f"{early:,} stay(s) have their onset at or before admission, and are left out of fitting and reports."
+    log.warning(note)
+    return replace(cohort, findings=cohort.findings.merged(Findings(problems=(note,))))
 
 
 def _opened(sources: Sequence[Any], mapping: Mapping, needs: Needs) -> list[Source]:

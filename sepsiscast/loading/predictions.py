@@ -1,15 +1,18 @@
 """Someone's predictions, and the labels that they are held against, paired by the stay's name."""
 
+import os
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.events.kinds import is_events
-from sepsiscast.loading.cohorts import load, load_cohort
+from sepsiscast.loading.cohorts import load, load_cohort, noting_early_onsets
 from sepsiscast.loading.sources import Source, open_table_or_files
 from sepsiscast.loading.unfinished import check_finished
+from sepsiscast.reading.folders import record_files
 from sepsiscast.records.clock import put_in_time_order
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.records.columns import Wanted
@@ -50,7 +53,7 @@ def load_labels(data: Any, mapping: Mapping, workers: Workers) -> Labels:
     cohort, evidence = load(source, workers)
     if not cohort.labelled:
         raise SepsiscastError(f"{source.origin} has no labels: its {LABEL} or {ONSET} column is empty.")
-    return Labels(cohort, source.origin, "ICULOS" in evidence.found, bool(evidence.signs["onsets given"]))
+    return Labels(noting_early_onsets(cohort), source.origin, "ICULOS" in evidence.found, bool(evidence.signs["onsets given"]))
 
 
 def _take_labels(stays: RawStays) -> Intake:
@@ -82,6 +85,8 @@ def answers_to(labels: Labels, data: Any, workers: Workers, mapping: Mapping | N
         data = data.to_frame()
     elif len(getattr(data, "shape", ())) == 1:
         data = _as_table(data, labels.cohort)
+    elif isinstance(data, str | os.PathLike) and os.path.isdir(data) and len(files := record_files(Path(data))) == 1:
+        data = files[0].path  # It may be the one table that `predict` wrote into a folder.
     source = _open_answers(data, mapping or Mapping())
     found, evidence = load(source, workers)
     if len(found) == len(labels.cohort) == 1 and found.ids[0] == source.name:  # Neither needs a name.

@@ -118,6 +118,9 @@ def _open_table(table: Table, name: str, path: Path | None, wanted: Wanted, take
     try:
         columns = match_columns(table.header, wanted)
     except SepsiscastError as error:
+        if {"time", "code"} <= set(map(str.lower, table.header)):
+            advice = "Give the folder that holds it and its table of stays, or the MEDS dataset's folder"
+            raise SepsiscastError(f"{table.origin} holds timestamped events. {advice}.") from error
         raise error.at(table.origin) from error
     paths = [str(path)] if path and not columns.stay and path.name.lower().endswith(folders.SUFFIXES) else []
     names = list(map(folders.name_of, paths))

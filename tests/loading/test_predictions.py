@@ -64,3 +64,9 @@ def test_a_bare_array_answers_the_rows_in_the_order_given(records):
     assert sepsiscast.evaluate(shuffled, ours.probability, threshold=0.02) == sepsiscast.evaluate(shuffled, ours)
     with pytest.raises(sepsiscast.SepsiscastError, match="probabilities for"):
         sepsiscast.evaluate(shuffled, ours.probability[1:], threshold=0.02)
+
+
+def test_the_table_that_predict_writes_into_a_folder_is_found_there(cli, records, tmp_path):
+    records.to_csv(export := tmp_path / "export.csv", index=False)
+    cli("predict", export, tmp_path / "out")
+    assert sepsiscast.evaluate(export, tmp_path / "out") == sepsiscast.evaluate(export, sepsiscast.predict(export))

@@ -108,3 +108,8 @@ def test_a_mapped_column_that_names_an_unknown_unit_must_have_its_unit_declared(
 
 def test_a_pandas_index_may_hold_the_stay_and_the_hour(stays):
     assert_same(read(frame_of(stays).set_index(["patient", "ICULOS"])), read(frame_of(stays)))
+
+
+def test_a_lone_table_of_events_is_not_advised_to_map_its_time(tmp_path):
+    path = written(tmp_path, "stay,time,code,value\na,2024-01-01 10:00,HR,80\n", "events.csv")
+    assert refusal_of(path, "holds timestamped events").settings == []
