@@ -53,7 +53,9 @@ def load_labels(data: Any, mapping: Mapping, workers: Workers) -> Labels:
     cohort, evidence = load(source, workers)
     if not cohort.labelled:
         raise SepsiscastError(f"{source.origin} has no labels: its {LABEL} or {ONSET} column is empty.")
-    return Labels(noting_early_onsets(cohort), source.origin, "ICULOS" in evidence.found, bool(evidence.signs["onsets given"]))
+    return Labels(
+        noting_early_onsets(cohort), source.origin, "ICULOS" in evidence.found, bool(evidence.signs["onsets given"])
+    )
 
 
 def _take_labels(stays: RawStays) -> Intake:

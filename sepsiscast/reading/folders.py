@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.reading.delimited import Header, IsName, find_header, regular
+from sepsiscast.reading.header import Header, IsName, find_header
+from sepsiscast.reading.quotes import regular
 from sepsiscast.reading.tables import PIECE_BYTES
 from sepsiscast.reading.text import small_file
 

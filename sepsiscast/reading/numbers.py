@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 MARK = "#mark"  # A frame's column of the mark shown by each row: "." or ","; else "?" if a comma is likely, or "".
 DOUBTFUL = r"[1-9][0-9]{0,2}[.,][0-9]{3}"
-_SHOWS = r"^[^0-9.,]*([0-9]*M([0-9]{1,2}|[0-9]{4,})|(0|[0-9]{4,})?M[0-9]{3})\s*$"
 _PLAIN = re.compile(r"[+-]?((\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?|inf|infinity)")
 _GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,' ])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?")
 _BOUND = re.compile(r"(?:[<>]=?|[≤≥]) ?(.+)|(.*\d) ?\+")
@@ -112,32 +111,3 @@ def recoded(values: np.ndarray, rule: NumberRule) -> np.ndarray:
     if not rule.recoded:
         return values
     return np.select([values == code for code in rule.recoded], list(rule.recoded.values()), values)
-
-
-def mark_shown(columns: list[str]) -> "pl.Expr":
-    """The decimal mark that each row shows beyond doubt, or null."""
-    import polars as pl
-
-    comma, point = (
-        pl.any_horizontal(pl.col(name).str.contains(_SHOWS.replace("M", f"[{mark}]")) for name in columns)
-        for mark in ",."
-    )
-    return pl.when(comma).then(pl.lit(",")).when(point).then(pl.lit("."))
-
-
-def with_marks(
-    frame: "pl.DataFrame", rules: dict[str, NumberRule], earlier: str = "", files: np.ndarray | None = None
-) -> "pl.DataFrame":
-    """Add MARK, if a doubtful cell needs it. `earlier` is the mark so far, and `files` says whose each row is."""
-    import polars as pl
-
-    columns = [name for name in rules if frame[name].dtype == pl.String]
-    if not any(rules[name].reaches_thousands and frame[name].unique().str.contains(DOUBTFUL).any() for name in columns):
-        return frame
-    if earlier in (".", ","):
-        return frame.with_columns(pl.lit(earlier).alias(MARK))
-    shown = pl.col(MARK)
-    before = pl.when((shown == ",").any()).then(pl.lit("?")).otherwise(pl.lit(earlier))
-    so_far = pl.when(shown.is_not_null().cum_max()).then(shown.drop_nulls().first()).otherwise(before)
-    marked = frame.with_columns(mark_shown(columns).alias(MARK))
-    return marked.with_columns((so_far if files is None else so_far.over(pl.Series(files))).alias(MARK))

@@ -11,7 +11,10 @@ from sepsiscast.errors import SepsiscastError, all_of
 from sepsiscast.reading import delimited
 from sepsiscast.reading.faults import LINE, Fault, errors_of
 from sepsiscast.reading.frames import from_pandas
-from sepsiscast.reading.numbers import NumberRule, mark_shown, with_marks
+from sepsiscast.reading.header import IsName, find_header
+from sepsiscast.reading.marks import mark_shown, with_marks
+from sepsiscast.reading.numbers import NumberRule
+from sepsiscast.reading.quotes import ends_inside_quotes, regular
 from sepsiscast.reading.text import pieces
 
 if TYPE_CHECKING:
@@ -28,7 +31,7 @@ class Table:
     `is_name` tells which cells are the names of columns, so that a title above the header can be passed over.
     """
 
-    def __init__(self, source: Any, is_name: delimited.IsName | None = None) -> None:
+    def __init__(self, source: Any, is_name: IsName | None = None) -> None:
         if hasattr(source, "iloc") and (levels := set(source.index.names) - {None, *source.columns}):
             source = source.reset_index(sorted(levels, key=str))  # pandas users keep the stay and the hour there.
         self._source, self._is_name = source, is_name or (lambda cell: cell.strip()[:1].isalpha())
@@ -39,7 +42,7 @@ class Table:
         with self._naming_errors():
             if self._is_text:
                 start = next(pieces(self._path, PIECE_BYTES >> 4), b"")
-                self.header = delimited.find_header(start, self._is_name)[0].names
+                self.header = find_header(start, self._is_name)[0].names
             else:
                 names = list(source.columns) if hasattr(source, "iloc") else self._lazy().collect_schema().names()
                 self.header = tuple(str(name).strip() for name in names)
@@ -63,13 +66,13 @@ class Table:
 
     def _text_frames(self, columns: list[str], rules: dict[str, NumberRule]) -> Iterator[tuple[Any, list[Fault]]]:
         texts = pieces(self._path, PIECE_BYTES)
-        header, text = delimited.find_header(next(texts, b""), self._is_name)
+        header, text = find_header(next(texts, b""), self._is_name)
         line, mark = header.number + 1, None
         for following in itertools.chain(texts, [b""]):
-            if following and delimited.ends_inside_quotes(text, header):
+            if following and ends_inside_quotes(text, header):
                 text += following
                 continue
-            text = delimited.regular(text, header, line)
+            text = regular(text, header, line)
             frame, faults, (_, line) = delimited.parse([text], header, columns, rules, line, mark or "")
             yield frame, faults
             if following and rules and mark is None:  # The decimal mark that the first rows show holds for the rest.

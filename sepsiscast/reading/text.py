@@ -12,6 +12,7 @@ import webencodings
 from sepsiscast.errors import SepsiscastError
 
 LONGEST_LINE = 100_000
+TOO_LONG = f"is longer than the limit of {LONGEST_LINE:,} characters"
 LARGEST_SMALL_FILE = 1 << 25
 _USUAL_FILE = 1 << 16
 _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)  # A pipe must not hang us.
