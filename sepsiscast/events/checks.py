@@ -10,7 +10,7 @@ from sepsiscast.events import decoding
 from sepsiscast.events.codebook import UNKNOWN_UNIT, UNMAPPED, Codebook, Written, has_no_unit
 from sepsiscast.events.parts import DUPLICATES
 from sepsiscast.events.roster import Roster
-from sepsiscast.events.scanning import DELAYED, NO_STAY_THEN, Tally
+from sepsiscast.events.scanning import DELAYED, NO_STAY_THEN, NO_SUCH_STAY, Tally
 from sepsiscast.events.stays import AS_WRITTEN, stay_variables
 from sepsiscast.records.sense import unit_problem
 from sepsiscast.schema import units
@@ -37,8 +37,9 @@ def problems(book: Codebook, roster: Roster, tally: Tally, remedy: list[object])
     causes = tally.by_cause()
     are_vitals_unmapped = causes[UNMAPPED] and not tally.has(book, *_MONITORED)
     if not found and (are_vitals_unmapped or not tally.is_measured.any()):
+        are_unplaced = causes[NO_SUCH_STAY] + causes[NO_STAY_THEN] > causes[None]
         advice = [" Inspect the export, to list its codes and draft their mapping."] * bool(causes[UNMAPPED])
-        advice += [" Check that its tables agree on identifiers and times."] * (not tally.is_measured.any())
+        advice += [" Check that its tables agree on identifiers and times."] * are_unplaced
         facts = f"no vital sign was found in any stay. Events left out: {listed(lost(tally)) or 'none'}."
         found.append(SepsiscastError(facts, *(remedy or advice)))
     return found

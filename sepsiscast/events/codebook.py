@@ -32,8 +32,9 @@ UNMAPPED, PASSED_OVER, UNKNOWN_UNIT = "unmapped code", "code to pass over", "unk
 NO_CONCEPT = -1
 
 _LOINC_PREFIX = re.compile(r"(?i)^(https?://)?loinc(\.org)?\W+")
-_INTRAVENOUS = re.compile(r"(?i)\bi\.?v(pb|p)?\b|intravenous|\binfusion\b|\bcentral line\b")
+_INTRAVENOUS = re.compile(r"(?i)\bi\.?v(pb|[bip])?\b|intravenous|\binfusion\b|\bcentral line\b")
 _LOCAL = re.compile(r"(?i)\b(eyes?|ears?|o[sdu]|a[sdu]|tp|top)\b|topical|ophthalm|\botic|\bcutaneous")
+_ABOUT_A_TREATMENT = re.compile(r"(?i)level|trough|peak|random|/volume|suscept|sensitiv|resistan|allerg")
 _NO_ROUTE = ("", "unknown")
 _ANSWERS = dict.fromkeys(("yes", "y", "true", "on", "arterial"), 1.0)
 _ANSWERS |= dict.fromkeys(("no", "n", "false", "off", "venous"), 0.0)
@@ -162,6 +163,19 @@ class Codebook:
 def has_no_unit(variable: Variable) -> bool:
     """Whether it is a site's own variable, whose unit was not declared."""
     return not variable.unit and variable.name not in BUILT_IN and variable not in LABEL_CONCEPTS
+
+
+def likely_treatment(written: Written) -> str | None:
+    """What an unmapped code with no route seems to be, by its words. Only someone who knows the site can say."""
+    words = f"{written.code} {written.description or ''}"
+    if written.route or _ABOUT_A_TREATMENT.search(words):
+        return None
+    if re.search(r"(?i)\bculture|\bcx\b", words):
+        return CULTURES[not re.search(r"(?i)\bblood", words)]
+    if (drug := (_matching(standard().drugs, [words]) or Code()).variable) not in ANTIBIOTICS:
+        return drug or None
+    is_level = "/" in (written.unit or "")
+    return None if is_level else ANTIBIOTICS[bool(re.search(r"(?i)\bp\.?o\b|oral|\btab|\bcap", words))]
 
 
 def _rule(variable: Variable, mapping: Mapping) -> NumberRule:

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import polars as pl
 
-from sepsiscast.events.codebook import Codebook
+from sepsiscast.events.codebook import UNMAPPED, Codebook, likely_treatment
 from sepsiscast.events.roster import Roster
 from sepsiscast.events.scanning import TREATED_LATER, TREATMENTS, Tally
 from sepsiscast.labels.onset import DEFINITIONS
@@ -44,6 +44,10 @@ def label_gaps(book: Codebook, tally: Tally, stays_scored: Counter[str]) -> list
     )
     if lacking := [f"{what} ({organ})" for organ, what, is_there in parts if stays_scored[organ] and not is_there]:
         notes.append(f"SOFA goes without {', '.join(lacking)}, and may be too low.")
+    definition = DEFINITIONS[book.mapping.sepsis]
+    needed = (*definition.antibiotics, *definition.cultures)
+    if missed := {kind.code for kind, cause in tally.rows if cause == UNMAPPED and likely_treatment(kind) in needed}:
+        notes.append(f"{len(missed):,} unmapped code(s) look like cultures or antibiotics, so labels may miss sepsis.")
     if book.mapping.sepsis == "challenge" and TREATED_LATER not in tally.signs:
         notes.append("No antibiotic is recorded after a discharge, so labels miss sepsis in a stay's last 72 hours.")
     return notes

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from sepsiscast.errors import SepsiscastError, toml_text
-from sepsiscast.events.codebook import UNMAPPED, Codebook, Written
+from sepsiscast.events.codebook import UNMAPPED, Codebook, Written, likely_treatment
 from sepsiscast.events.scanning import Tally
 from sepsiscast.events.source import scanned
 from sepsiscast.records.cohort import Cohort, concatenate
@@ -74,8 +74,9 @@ def _unmapped(book: Codebook, tally: Tally) -> list[Unmapped]:
         ranked = [kind for kind, _ in counts.most_common()]
         units = tuple(dict.fromkeys(kind.unit for kind in ranked if kind.unit))
         description = next((kind.description for kind in ranked if kind.description), "")
-        is_considered = place < _MOST_CONSIDERED and not ranked[0].route
-        suggestion = _suggestion(book, description or code, units) if is_considered else None
+        suggestion = likely_treatment(ranked[0])
+        if not suggestion and place < _MOST_CONSIDERED and not ranked[0].route:
+            suggestion = _suggestion(book, description or code, units)
         unmapped.append(Unmapped(code, counts.total(), units, description, suggestion))
     return unmapped
 

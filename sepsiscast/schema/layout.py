@@ -124,9 +124,11 @@ def parse_layout(settings: dict[str, Any]) -> Layout:
         listed = tables if isinstance(tables, list) else [tables]
         parsed["events"] = tuple(_section(EventsTable, table, "[[events]]") for table in listed)
     for key in {"codes", "patterns", "drugs"} & settings.keys():
+        for stray in {"time_zone", "time_format", "date_order"} & _table(settings[key], f"[{key}]").keys():
+            raise SepsiscastError(f"{stray} stands under [{key}]. Move it to the top, above the first [heading].")
         parsed[key] = {
             code: _section(Code, {"variable": entry} if isinstance(entry, str) else entry, f"[{key}] {code!r}")
-            for code, entry in _table(settings[key], f"[{key}]").items()
+            for code, entry in settings[key].items()
         }
     layout = _section(Layout, parsed, "the mapping")
     _check(layout)

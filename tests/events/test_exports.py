@@ -154,6 +154,7 @@ def test_a_mapping_describes_other_tables(tmp_path):
         ({"events": [{"time": 3}]}, "time cannot be 3"),
         ({"codes": {"x": "Lactat"}}, "Is it Lactate?"),
         ({"codes": {"HR": ""}}, "no vital sign"),
+        ({"codes": {"time_zone": "UTC"}}, "Move it to the top"),
         ({"patterns": {"(": "HR"}}, "not a regular expression"),
         ({"time_zone": "EST5"}, "time_zone 'EST5' is unknown"),
     ],
@@ -223,3 +224,12 @@ def test_numbered_files_are_shards(tmp_path):
     for hour, name in enumerate(["events_2.csv", "events-part-03.psv", "events_old.csv"], 2):
         export([event(hour, "HR", 80)])["events"].write_csv(tmp_path / name)
     assert list(measured(load(tmp_path), "HR")) == [1, 2, 3]
+
+
+def test_cultures_and_drugs_with_no_route_are_suggested_and_missed_ones_are_noted():
+    likely = {"Blood Culture, Routine": "BloodCulture", "URINE CULTURE": "OtherCulture", "Vancomycin trough": None}
+    likely |= {"Vancomycin 1 g": "Antibiotic", "Ciprofloxacin tablet": "OtherAntibiotic", "Levophed": "Norepinephrine"}
+    events = [event(1, code, 80) for code in ("HR", "BloodCulture", "Antibiotic", *likely)]
+    found = survey(export(events), Mapping(), Workers(1))
+    assert {code.code: code.suggestion for code in found.unmapped} == likely
+    assert "2 unmapped code(s) look like cultures or antibiotics" in " ".join(found.notes)
