@@ -9,7 +9,7 @@ from get_sepsis_score import get_sepsis_score, load_sepsis_model
 from sepsiscast.cli import main
 from sepsiscast.compiled import start
 from sepsiscast.records.cleaning import Cleaner
-from sepsiscast.service.ward import warm_up
+from sepsiscast.service.warming import warm_up
 
 examples, model = str(Path(__file__).parents[1] / "examples"), load_sepsis_model()
 start()

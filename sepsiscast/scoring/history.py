@@ -6,7 +6,7 @@ import numpy as np
 
 from sepsiscast.model.model import Model
 
-_SPARE_ROWS = 16
+_SPARE_ROWS = 4
 
 
 class History:

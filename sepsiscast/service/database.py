@@ -64,10 +64,15 @@ def served(path: Path) -> Iterator[sqlite3.Connection]:
                     make_private(beside(path, ending))
             connection.execute("PRAGMA journal_mode = WAL")
             if _is_blank(connection):
-                tables = Path(__file__).with_name("tables.sql").read_text()
-                marks = f"PRAGMA application_id = {APPLICATION}; PRAGMA user_version = {VERSION};"
-                connection.executescript(f"BEGIN; {tables} {marks} COMMIT;")
+                _make_tables(connection)
             yield connection
+
+
+@contextlib.contextmanager
+def in_memory() -> Iterator[sqlite3.Connection]:
+    with contextlib.closing(sqlite3.connect(":memory:", isolation_level=None)) as connection:
+        _make_tables(connection)
+        yield connection
 
 
 @contextlib.contextmanager
@@ -95,6 +100,12 @@ def _connected(path: Path) -> Iterator[sqlite3.Connection]:
             yield connection
     except sqlite3.Error as error:
         raise SepsiscastError(f"{path}: {error}.") from error
+
+
+def _make_tables(connection: sqlite3.Connection) -> None:
+    tables = Path(__file__).with_name("tables.sql").read_text()
+    marks = f"PRAGMA application_id = {APPLICATION}; PRAGMA user_version = {VERSION};"
+    connection.executescript(f"BEGIN; {tables} {marks} COMMIT;")
 
 
 def _is_blank(connection: sqlite3.Connection) -> bool:

@@ -29,7 +29,7 @@ from sepsiscast.service.store import KIND_FIELDS, KIND_SEPARATOR, Event
 
 MOST_EVENTS = 50_000
 _EVENT_TIMES = ("time", "available", "end")
-_FIELDS = {name: name for name in Event._fields}
+_FIELDS = frozenset(Event._fields)
 _AS_SENT = Event._fields[Event._fields.index("code") :]
 
 
@@ -100,8 +100,8 @@ def read_events(items: Any, book: Codebook, now: int, receipt: Receipt, *, is_fh
 
 
 def _event_row(item: dict[str, Any], book: Codebook) -> dict[str, Any]:
-    if not item.keys() <= _FIELDS.keys():
-        item = under_our_names(item, _FIELDS, book)
+    if not item.keys() <= _FIELDS:
+        item = under_our_names(item, Event._fields, book)
     row: dict[str, Any] = {name: as_cell(value, name) for name, value in item.items()}
     if not row.get("code") or not (row.get("stay") or row.get("subject")):
         raise SepsiscastError("An event needs a `code`, and a `stay` or a `subject`.")

@@ -1,10 +1,12 @@
 """The fields of a JSON object, as the cells of a table's row."""
 
+import functools
 import math
 from typing import Any
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.events.codebook import Codebook
+from sepsiscast.events.tables import usual_names
 from sepsiscast.reading.numbers import MISSING
 from sepsiscast.schema.names import plain
 from sepsiscast.scoring.monitor import LONGEST_IDENTIFIER
@@ -40,21 +42,22 @@ def identifier(value: Any, name: str) -> str:
     return text
 
 
-def under_our_names(item: dict[str, Any], ours: dict[str, str], book: Codebook) -> dict[str, Any]:
-    """A field that is not understood may be the unit or the discharge, misspelt, so it is never passed over.
+@functools.cache
+def _by_spelling(names: tuple[str, ...]) -> dict[str, str]:
+    return {spelling: name for name in names for spelling in usual_names(name)} | {plain(name): name for name in names}
 
-    `ours` has each of our names under its plain form.
-    """
-    mapping, renamed = book.mapping, {}
+
+def under_our_names(item: dict[str, Any], names: tuple[str, ...], book: Codebook) -> dict[str, Any]:
+    """A field that is not understood may be the unit or the discharge, misspelt, so it is never passed over."""
+    mapping, ours, renamed = book.mapping, _by_spelling(names), {}
     for key, value in item.items():
         if len(key) > LONGEST_IDENTIFIER:
             raise SepsiscastError(f"A field's name may have {LONGEST_IDENTIFIER} characters.")
         if mapping.ignores(key):
             continue
-        name = ours.get(plain(key)) or ours.get(plain(key).removesuffix("id"))
-        if not (name := name or ours.get(plain(mapping.meaning(key, book.schema) or ""))):
+        if not (name := ours.get(plain(key)) or ours.get(plain(mapping.meaning(key, book.schema) or ""))):
             raise SepsiscastError(
-                f"The field {key[:40]!a} is unknown. Use one of {', '.join(ours.values())}, "
+                f"The field {key[:40]!a} is unknown. Use one of {', '.join(names)}, "
                 "or list it under `ignore` in the mapping."
             )
         if name in renamed:

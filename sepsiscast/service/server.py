@@ -15,7 +15,8 @@ from sepsiscast.schema.mapping import Mapping
 from sepsiscast.service import database, token
 from sepsiscast.service.app import build_app
 from sepsiscast.service.store import Store
-from sepsiscast.service.ward import Ward, warm_up
+from sepsiscast.service.ward import Ward
+from sepsiscast.service.warming import warm_up
 
 log = logging.getLogger(__name__)
 

@@ -12,7 +12,6 @@ from sepsiscast.events.codebook import Codebook
 from sepsiscast.events.decoding import times_of
 from sepsiscast.events.stays import AS_WRITTEN, STAY_COLUMNS, decode_stays, stay_variables
 from sepsiscast.events.times import NEVER
-from sepsiscast.schema.names import plain
 from sepsiscast.service import clock
 from sepsiscast.service.fields import as_cell, in_the_future, under_our_names
 from sepsiscast.service.receipt import MIXED_CLOCKS
@@ -65,7 +64,7 @@ def _cells(given: Any, book: Codebook) -> dict[str, Any]:
         raise SepsiscastError('Expected an object, such as {"admitted": "2026-03-01T14:05:00+01:00", "Age": 71}.')
     variables = [variable.name for variable in stay_variables(book)]
     cells: dict[str, Any] = {}
-    for key, value in under_our_names(given, {plain(key): key for key in (*STAY_COLUMNS, *variables)}, book).items():
+    for key, value in under_our_names(given, (*STAY_COLUMNS, *variables), book).items():
         cell = as_cell(value, key)
         cells[key] = value if cell and key in variables and type(value) is float else cell
     return cells

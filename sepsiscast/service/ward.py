@@ -10,11 +10,9 @@ import numpy as np
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.events.codebook import Codebook
-from sepsiscast.explaining.reasons import reasons_for
 from sepsiscast.model.model import Model
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.schema.mapping import Mapping
-from sepsiscast.scoring.history import History
 from sepsiscast.service import clock
 from sepsiscast.service.beds import Bed, BedMaker
 from sepsiscast.service.closing import Issuer, hours_due
@@ -31,16 +29,6 @@ _BEDS_AT_ONCE = 20  # Bounds the memory of loading, and how long a request waits
 
 class UnknownStayError(SepsiscastError):
     pass
-
-
-def warm_up(model: Model) -> None:
-    """Compile and import now what the first alert needs."""
-    rows = np.full((1, len(model.schema)), np.nan)
-    rows[:, model.schema.index("ICULOS")] = 1
-    history = History(model)
-    history.write(0, rows)
-    model.policy.alert_now(history.risks(1), np.array(history.hours), None)
-    reasons_for(model, rows)
 
 
 class Ward:

@@ -80,7 +80,8 @@ def test_hours_run_through_the_latest_event_and_name_their_end(bench):
         ({"code": "Platelets", "value": "1,200"}, "thousands"),
         ({"code": "HR\ud800"}, "printable"),
         ({"unit": "furlongs"}, "Unknown unit 'furlongs'"),
-        ({"units": "furlongs"}, "'units' is unknown"),
+        ({"uom": "furlongs"}, "Unknown unit 'furlongs'"),
+        ({"unti": "furlongs"}, "'unti' is unknown"),
     ],
 )
 def test_a_bad_event_is_named_and_the_rest_are_kept(bench, keen, change, cause):

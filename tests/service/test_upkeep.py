@@ -47,7 +47,10 @@ def test_purging_erases_old_stays_from_the_files_and_spares_current_ones(bench, 
 def test_a_purged_stay_does_not_come_back_with_news_of_its_patient(bench, cli):
     spells = [{"location": {"display": "MICU"}, "period": {"start": at(hour), "end": at(hour + 1)}} for hour in (2, 4)]
     bench.hours = 9
-    ended = encounter("old", end=1), encounter("twice", "stay", 2, 6, location=spells)
+    ended = (
+        encounter("once", "stay", location=[spells[0] | {"period": {"start": at(0), "end": at(1)}}]),
+        encounter("twice", "stay", 2, 6, location=spells),
+    )
     bench.ward.add_fhir(bundle(*ended, encounter(start=8)))
     assert cli("purge", "--db", bench.path, "--older-than", 30).out == "Erased 3 stays.\n"
     bench.ward.add_fhir(PATIENT)
