@@ -6,15 +6,19 @@ import os
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.evaluation.contenders import Contender
-from sepsiscast.evaluation.patients import counted
+from sepsiscast.evaluation.intervals import are_enough
+from sepsiscast.evaluation.patients import counted, first_values
+from sepsiscast.evaluation.profile import unit_doubts
 from sepsiscast.evaluation.terms import Terms
 from sepsiscast.loading.cohorts import load_cohort
 from sepsiscast.loading.predictions import Answers, predictions_for
 from sepsiscast.model.catalog import load_and_name
 from sepsiscast.model.model import Model
-from sepsiscast.records.cohort import stay_digests
+from sepsiscast.records.cohort import Cohort, Findings, stay_digests
 from sepsiscast.schema.mapping import Mapping
 from sepsiscast.schema.variables import CHALLENGE, Needs
 from sepsiscast.service.database import is_database
@@ -57,7 +61,7 @@ def gather(
         whole = replace(whole, digests=stay_digests(whole))
     else:
         whole = load_cohort(sources, mapping, workers, need_labels=False, needs=needs)
-    records = counted(whole, terms.utility.late)
+    records = counted(_with_unit_doubts(whole, [model for _, model in loaded]), terms.utility.late)
 
     contenders = [terms.of_pilot(Answers(*issued), records, issuers)] if is_pilot else []
     for name, model in loaded:
@@ -72,6 +76,19 @@ def gather(
             raise error.at(name) from error
         contenders.append(terms.of_predictions(name, answers, records, contenders[0] if contenders else None))
     return contenders
+
+
+def _with_unit_doubts(cohort: Cohort, models: list[Model]) -> Cohort:
+    """As `inspect` raises them, except where a median is of so few people as to be someone's."""
+    training = next(filter(None, (model.provenance.get("profile") for model in models)), None)
+    doubts = tuple(
+        doubt
+        for name, doubt in unit_doubts(cohort, training).items()
+        if are_enough(cohort, ~np.isnan(first_values(cohort, name)))
+    )
+    for doubt in doubts:
+        log.warning(doubt)
+    return replace(cohort, findings=cohort.findings.merged(Findings(problems=doubts)))
 
 
 def _is_pilot(sources: list[Any], labels: Any) -> bool:

@@ -12,7 +12,7 @@ from sepsiscast.evaluation.baselines import score_baselines
 from sepsiscast.evaluation.comparison import compare_contenders
 from sepsiscast.evaluation.contenders import Contender
 from sepsiscast.evaluation.patients import admission_years, patient_table
-from sepsiscast.evaluation.profile import differences, profile, unit_doubts
+from sepsiscast.evaluation.profile import differences, profile
 from sepsiscast.evaluation.subgroups import subgroups
 from sepsiscast.reporting import parts
 from sepsiscast.version import __version__
@@ -33,6 +33,7 @@ def report_numbers(
         "format": FORMAT,
         "notice": NOTICE,
         "version": __version__,
+        "problems": cohort.findings.problems,
         "window_hours": window,
         "utility_settings": asdict(first.scored.utility),
     }
@@ -56,12 +57,7 @@ def report_numbers(
 def _cohort_numbers(contenders: Sequence[Contender]) -> dict[str, Any]:
     trained = next((each for each in contenders if each.training_profile), contenders[0])
     cohort, here = trained.cohort, profile(trained.cohort)
-    doubts = unit_doubts(cohort, trained.training_profile)
-    doubts = {
-        name: doubt for name, doubt in doubts.items() if here["variables"][name]["quartiles"]
-    }  # Of enough people.
     return {
-        "problems": [*cohort.findings.problems, *doubts.values()],
         "stays": len(cohort),
         "hours": len(cohort.values),
         "septic": int(cohort.septic.sum()) if cohort.labelled else None,

@@ -100,6 +100,7 @@ def test_a_sites_own_variable_is_explained_like_any_other(cli, tmp_path):
     frame.to_csv(tmp_path / "in.csv", index=False)
     options = "--model", tmp_path / "own.sepsiscast", "--hour", int(last.ICULOS), "--plot", tmp_path / "stay.png"
     assert crp.text in cli("explain", tmp_path / "in.csv", "--patient", "000", "--top", 99, *options).out
+    assert "CRP" in {group["kind"] for group in sepsiscast.report(frame, None, model, by="CRP").numbers["subgroups"]}
     lacking = sepsiscast.explain(frame.drop(columns="CRP"), model, patient="000").drivers
     assert [driver.text for driver in lacking if driver.variable == "CRP"] == ["CRP not measured so far"]
 

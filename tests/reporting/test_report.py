@@ -167,6 +167,7 @@ def test_a_unit_that_inspect_doubts_is_raised_before_the_verdict(frame, tmp_path
     sepsiscast.report(data.drop(columns="SepsisLabel"), tmp_path / "r.html")
     page = (tmp_path / "r.html").read_text()
     assert page.index(doubt) < page.index("Verdict")
+    assert "Is it in" not in str(sepsiscast.report(data[data.patient < "009"]).numbers["problems"])
 
 
 def test_events_give_the_share_before_antibiotics_and_times_for_chart_review(tmp_path):
