@@ -146,7 +146,7 @@ def _find_shelf(function: Callable[..., Any]) -> _Shelf | None:
     facts = [numba.__version__, sys.implementation.cache_tag, repr(_OPTIONS), *_ingredients(function, (), set())]
     name = f"{function.__name__}-{hashlib.sha256(repr(facts).encode()).hexdigest()[:16]}"
     chosen, home = numba.config.CACHE_DIR, os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    for place in filter(None, (chosen, os.path.isabs(home) and home, Path(__file__).with_name("__pycache__"))):
+    for place in filter(None, (chosen, home if os.path.isabs(home) else "", Path(__file__).with_name("__pycache__"))):
         shelf = _Shelf(Path(place, "sepsiscast", name))
         if (shelf.is_stocked and place == chosen) or shelf.make_ready():
             return shelf

@@ -120,7 +120,8 @@ def _move(moves: np.ndarray, move: int) -> _Move:
 
 @kernel
 def _moved(leaf: np.uint8, move: _Move, bins: np.ndarray, row: int) -> np.uint8:
-    return move[_TO] if (leaf == move[_FROM]) & (bins[move[_SCALE], row] > move[_BIN]) else leaf
+    scale, last_bin_left, start, end = move
+    return end if (leaf == start) & (bins[scale, row] > last_bin_left) else leaf
 
 
 @kernel

@@ -40,7 +40,7 @@ def read_trees(boosters: Sequence[str], weights: Sequence[float], feature_count:
 
     def column(key: str, dtype: type, counts: np.ndarray = split_counts) -> np.ndarray:
         lines = [tree.get(key, "") for tree in trees]
-        cells = np.fromstring(" ".join(filter(None, lines)), dtype, sep=" ")
+        cells: np.ndarray = np.fromstring(" ".join(filter(None, lines)), dtype, sep=" ")
         if [line.count(" ") + bool(line) for line in lines] != counts.tolist() or len(cells) != counts.sum():
             raise ValueError(f"{key} has the wrong length")
         return cells

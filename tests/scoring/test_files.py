@@ -99,7 +99,7 @@ def test_a_name_that_means_one_file_never_becomes_a_folder(target, cli, folder, 
 
 def test_earlier_predictions_for_other_inputs_are_kept_and_counted(cli, folder, tmp_path):
     cli("predict", folder, tmp_path / "out")
-    assert "earlier" not in cli("predict", folder, tmp_path / "out").err
+    assert " keeps " not in cli("predict", folder, tmp_path / "out").err
     assert "keeps 11 earlier" in cli("predict", folder / "synthetic001.psv", tmp_path / "out", "--model", "paper").err
     assert len(contents(tmp_path / "out")) == 12
 
