@@ -13,6 +13,8 @@ def begin() -> None:
     gc.disable()  # Imports make no garbage, and searching for it would take a fifth of their time.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its threads cost more to start than they save here.
+    # LightGBM would spend a second importing this just because it is installed, and no command uses it.
+    sys.modules.setdefault("sklearn", None)  # type: ignore[arg-type]
     # Printing to a closed stream fails, or goes into whichever file was given its descriptor.
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:
