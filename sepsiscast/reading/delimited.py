@@ -16,7 +16,7 @@ from sepsiscast.reading.text import LONGEST_LINE, TOO_LONG
 if TYPE_CHECKING:
     import polars as pl
 
-_TRIAL_ROWS = 1000
+_TRIAL_ROWS = 250
 _RAGGED = "so its columns are in doubt. Look for a cut-off line, or a separator inside a value"
 
 
@@ -64,7 +64,7 @@ def parse(
     declared = next((rule.decimal for rule in rules.values() if rule.decimal), None)
     if not may_group_thousands(text, texts, has_commas, declared or mark):
         with contextlib.suppress(pl.exceptions.PolarsError):
-            if len(texts) == 1 and len(breaks) > 10 * _TRIAL_ROWS:  # A column with words fails soon, and cheaply.
+            if len(texts) == 1 and len(breaks) > 20 * _TRIAL_ROWS:  # A column with words fails soon, and cheaply.
                 read(text[: breaks[_TRIAL_ROWS]], list(rules), has_commas)
             frame = read(text, list(rules), has_commas)
     frame = (read(text, [], False) if frame is None else frame).insert_column(0, pl.Series(LINE, lines))

@@ -11,7 +11,7 @@ from sepsiscast.errors import SepsiscastError, all_of
 from sepsiscast.reading import delimited
 from sepsiscast.reading.faults import LINE, Fault, errors_of
 from sepsiscast.reading.frames import from_pandas
-from sepsiscast.reading.header import IsName, find_header
+from sepsiscast.reading.header import Header, IsName, find_header
 from sepsiscast.reading.marks import mark_shown, with_marks
 from sepsiscast.reading.numbers import NumberRule
 from sepsiscast.reading.quotes import ends_inside_quotes, regular
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 PARQUET_SUFFIXES = (".parquet", ".pq")
 PIECE_BYTES = 1 << 22
 PIECE_ROWS = 1 << 16
+_START_BYTES = 1 << 18
 
 
 class Table:
@@ -41,7 +42,7 @@ class Table:
         self.place_word = "line" if self._is_text else "row"
         with self._naming_errors():
             if self._is_text:
-                start = next(pieces(self._path, PIECE_BYTES >> 4), b"")
+                start = next(pieces(self._path, _START_BYTES), b"")
                 self.header = find_header(start, self._is_name)[0].names
             else:
                 names = list(source.columns) if hasattr(source, "iloc") else self._lazy().collect_schema().names()
@@ -75,9 +76,8 @@ class Table:
             text = regular(text, header, line)
             frame, faults, (_, line) = delimited.parse([text], header, columns, rules, line, mark or "")
             yield frame, faults
-            if following and rules and mark is None:  # The decimal mark that the first rows show holds for the rest.
-                cells = delimited.parse([text], header, list(rules), {})[0].head(1000)
-                mark = cells.select(mark_shown(list(rules)).drop_nulls().first()).item() or ""
+            if following and rules and mark is None:
+                mark = _first_mark(text, header, list(rules))
             text = following
 
     def _typed_frames(self, columns: list[str], rules: dict[str, NumberRule]) -> Iterator[tuple[Any, list[Fault]]]:
@@ -112,3 +112,10 @@ class Table:
                 raise
             kind = "Parquet file" if self._path and not self._is_text else "table"
             raise SepsiscastError(f"{self.origin}: it is not a readable {kind} ({error}).") from error
+
+
+def _first_mark(text: bytes, header: Header, columns: list[str]) -> str:
+    """The decimal mark that a table's first rows show. It holds for the later pieces."""
+    start = text[: text.find(b"\n", _START_BYTES) + 1 or None]
+    cells = delimited.parse([text if ends_inside_quotes(start, header) else start], header, columns, {})[0]
+    return cells.select(mark_shown(columns).drop_nulls().first()).item() or ""

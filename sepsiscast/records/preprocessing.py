@@ -17,7 +17,8 @@ _LARGE_TESTS = ("HCO3", "Chloride", "Platelets")  # No unit that we know puts th
 
 def preprocessing_problem(tallies: dict[str, Tally], fewest_stays: int = 1) -> SepsiscastError | None:
     """It would explain whatever is wrong with single columns."""
-    return _scaled(tallies, fewest_stays) or _zero_filled(tallies, fewest_stays) or _sentinel_filled(tallies)
+    problems = (check(tallies, fewest_stays) for check in (_scaled, _zero_filled, _sentinel_filled))
+    return next(filter(None, problems), None)
 
 
 def is_never_zero(variable: Variable) -> bool:
@@ -59,11 +60,12 @@ def _zero_filled(tallies: dict[str, Tally], fewest_stays: int) -> SepsiscastErro
     return None
 
 
-def _sentinel_filled(tallies: dict[str, Tally]) -> SepsiscastError | None:
+def _sentinel_filled(tallies: dict[str, Tally], fewest_stays: int) -> SepsiscastError | None:
     """999 must be declared for every column at once, since it is a possible AST or glucose."""
     filled_with = collections.defaultdict(list)
     for tally in tallies.values():
-        if tally.variable.is_measured and tally.values[IMPOSSIBLE] >= max(tally.rows / 2, FEW):
+        is_most = tally.values[IMPOSSIBLE] >= max(tally.rows / 2, FEW) and tally.votes[IMPOSSIBLE] >= fewest_stays
+        if is_most and tally.variable.is_measured:
             filled_with[f"{tally.example:g}"].append(tally)
     for value, filled in filled_with.items():
         if len(filled) >= FEW and value != "0" and SENTINEL.fullmatch(value):

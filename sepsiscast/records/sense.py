@@ -61,10 +61,16 @@ def odd_stays(
     odd = np.maximum(odd, counts[..., ZERO] * list(map(is_never_zero, schema)))
     is_odd = (odd >= FEW) & (odd * 3 >= counts[..., MEASURED]) & [each.is_measured for each in schema]
     is_suspect = may_be_filled(schema, counts) & columns.wanted.counts_measurements
-    for stay in np.flatnonzero(is_odd.any(axis=1) | is_suspect).tolist():
+    lost = counts[..., IMPOSSIBLE] - counts[..., ZERO]
+    is_lost = (lost >= FEW) & (2 * lost > counts[..., MEASURED]) & [each.is_measured for each in schema]
+    is_garbled = is_lost.sum(axis=1) >= FEW
+    for stay in np.flatnonzero(is_odd.any(axis=1) | is_suspect | is_garbled).tolist():
         tallies = tallies_of(schema, lengths[stay], counts[stay : stay + 1], np.full(len(schema), np.nan))
         tallies = {name: tally for name, tally in tallies.items() if tally.values[MEASURED]}
         problem = preprocessing_problem(tallies)
+        if not problem and is_garbled[stay]:
+            names = ", ".join(list(itertools.compress(schema.names, is_lost[stay]))[:6])
+            problem = SepsiscastError(f"most values of {names} are impossible. Check the columns, units and codes.")
         for variable in itertools.compress(schema, is_odd[stay]):
             if not problem and variable.name not in columns.conversions and _is_foreign(tallies[variable.name], 1):
                 cause = f"{variable.name} looks like {variable.telltale.unit} here, and not in the other stays."
@@ -107,7 +113,8 @@ def _column_problem(tally: Tally, found: Found | None, fewest_stays: int) -> Sep
         return _code_problem(tally, fewest_stays)
     mixed = f"Convert that part to {declared or variable.unit}, or give the values as events, each with its unit."
     is_many = tally.values[IMPOSSIBLE] >= _MANY_VALUES and tally.values[IMPOSSIBLE] > tally.values[ZERO]
-    is_widespread = tally.votes[IMPOSSIBLE] >= FEW or (is_many and variable.is_measured and fewest_stays == 1)
+    is_many &= variable.kind == "vital" or tally.values[IMPOSSIBLE] - tally.values[REPEATED] >= FEW  # Not one slip.
+    is_widespread = tally.votes[IMPOSSIBLE] >= FEW or (is_many and fewest_stays == 1)
     lost = f"{tally.share(IMPOSSIBLE):.0%} of {name}"
     if declared is None and theirs and not _could_be_made_up(tally):
         if _is_mixed(tally, fewest_stays):

@@ -102,6 +102,7 @@ def test_dense_random_but_possible_data_is_never_refused(seed, count, gaps, deci
         (lambda stay: stay.assign(Creatinine=np.arange(len(stay)) + 80.0), "Creatinine looks like umol/L here"),
         (lambda stay: stay.assign(**np.log(stay[VITALS])), "not values in clinical units"),
         (lambda stay: stay.fillna(0), "filled with zeros"),
+        (lambda stay: stay.fillna(999), "are impossible"),
         (lambda stay: stay.assign(ICULOS=1), "hour 1 is also at line 2"),
         (lambda stay: pd.concat([stay, stay.assign(ICULOS=stay.ICULOS + len(stay))]).ffill(), "have been filled"),
     ],
@@ -167,7 +168,11 @@ def test_a_short_filled_stay_is_seen():
     refusal_of(blank_stay(9, HR=np.arange(80, 89), **tests), "have been filled", COUNTING)
 
 
-@pytest.mark.parametrize("facts", [{"PaCO2": [8, 9, 9, 12] * 5}, {"Age": 300}], ids=["ketoacidosis", "masked age"])
+@pytest.mark.parametrize(
+    "facts",
+    [{"PaCO2": [8, 9, 9, 12] * 5}, {"Age": 300}, {"FiO2": 0.03}],
+    ids=["ketoacidosis", "masked age", "a slip carried forward"],
+)
 def test_one_unusual_patient_is_scored(facts):
     assert len(read(blank_stay(20, HR=120, **facts))) == 1
 
