@@ -81,6 +81,8 @@ class Trainer:
         labels, weights = labels[rows], np.concatenate([sample.weights[sample.weights > 0] for sample in samples])
         offsets = log_odds_by_site_and_hour(cohort, rows, labels, weights) if recipe.is_portable else None
         common = _COMMON | {"seed": self.seed, "num_threads": threads}
+        # LightGBM's verbosity is set for each thread, and a matrix that is read in parts does not pass it on.
+        lightgbm.Dataset(np.zeros((1, 1)), params=common).construct()
         data = lightgbm.Dataset(
             FeatureRows(cohort, samples, model).dense_if_small(),
             labels,

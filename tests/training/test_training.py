@@ -6,7 +6,7 @@ import pytest
 import sepsiscast
 from examples.synthetic import make_stays, write_folder
 from sepsiscast.scoring.batch import score_cohort
-from sepsiscast.training import crossval, matrix
+from sepsiscast.training import crossval, fitting, matrix
 from sepsiscast.training.crossval import cross_validate, cross_validate_by_site
 from sepsiscast.training.folds import draw_folds
 from sepsiscast.training.matrix import thin
@@ -98,6 +98,13 @@ def test_a_matrix_built_in_batches_gives_the_same_trees(cohort, monkeypatch):
     monkeypatch.setattr(matrix, "LARGEST_DENSE_BYTES", 0)
     batched = quick_trainer(cohort).fit_each(everyone)[0].model
     np.testing.assert_allclose(score_cohort(batched, cohort)[0], score_cohort(dense, cohort)[0])
+
+
+def test_a_matrix_built_in_batches_prints_nothing(cohort, monkeypatch, capfd):
+    monkeypatch.setattr(matrix, "LARGEST_DENSE_BYTES", 0)
+    monkeypatch.setitem(fitting._COMMON, "bin_construct_sample_cnt", 100)
+    quick_trainer(cohort).fit_each([np.ones(len(cohort), dtype=bool)] * 2)
+    assert capfd.readouterr().out == ""
 
 
 def test_thinning_keeps_every_positive_hour_and_the_total_weight(cohort):
