@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from sepsiscast.explaining.charts import Chart
+from sepsiscast.featurising.points import ROOM_AIR
 from sepsiscast.schema.variables import Variable
 
 _DAY = 24
@@ -37,6 +38,8 @@ def value_words(chart: Chart) -> str:
         level = "low" if value < low else "high" if value > high else "normal"
         usual = " to ".join(dict.fromkeys(_number(variable, edge) for edge in variable.normal))
         parts.append(f"{level} ({'' if level == 'normal' else 'normal '}{usual})")
+    elif variable.name == "FiO2":  # It is a setting, and has no normal range.
+        parts[0] += f" (room air is {ROOM_AIR:.0%})"
     if chart.ages[-1]:
         parts.append(f"{'last changed' if chart.is_filled else 'charted'} {_ago(chart.ages[-1])}")
     parts += _trend(chart)

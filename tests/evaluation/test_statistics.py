@@ -7,7 +7,7 @@ import pytest
 
 from sepsiscast import Utility
 from sepsiscast.evaluation import alarms, curves, stress
-from sepsiscast.evaluation.baselines import baseline_points
+from sepsiscast.evaluation.baselines import baseline_points, score_baselines
 from sepsiscast.evaluation.summary import Scored
 from sepsiscast.workers import Workers
 from tests.helpers import blank_stay, cohort_of
@@ -70,3 +70,10 @@ def test_a_gcs_under_15_scores_until_the_next_one_and_in_its_own_stay_only():
     points = baseline_points(replace(cohort, schema=schema, values=np.column_stack([cohort.values, gcs])))
     assert points["NEWS"].tolist() == [0, 3, 3, 0, 3, 0, 0] and points["qSOFA"].tolist() == [0, 1, 1, 0, 1, 0, 0]
     assert not points["SIRS"].any()
+
+
+def test_bedside_scores_alarm_from_their_usual_cut_offs():
+    rising = blank_stay(60, HR=[95] + [115] * 59, Resp=[16, 16] + [23] * 58, SBP=[120] * 3 + [105] + [95] * 56)
+    rules = score_baselines(cohort_of([rising]), Utility())
+    first = {name: (int(rule.alarms.argmax()) + 1, rule.risks[rule.alarms][0]) for name, rule in rules.items()}
+    assert first == {"clock": (56, 56), "SIRS": (3, 2), "qSOFA": (5, 2), "NEWS": (4, 5)}

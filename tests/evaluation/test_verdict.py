@@ -85,3 +85,12 @@ def test_a_bedside_score_alerts_at_once_and_shares_only_the_snooze(by_hand):
     slow = Contender("slow", by_hand, by_hand.alarms, AlertPolicy(0.5, hold=3, snooze=10, rise=1.01), 0.5)
     points = replace(by_hand, risks=by_hand.risks * by_hand.cohort.hours)
     assert by_hand.cohort.hours[rule_beside(slow, "NEWS", points).alerts].tolist() == [6, 16, 1, 24]
+
+
+def test_the_difference_from_news_is_paired_and_counts_only_the_window(cohort):
+    ours, rival = noisy(cohort, signal=1), noisy(cohort, signal=0, seed=1)
+    timely = (cohort.after_onset >= -12) & (cohort.after_onset <= -1)
+    lead = 1.0 * (cohort.per_stay(ours.alerts & timely) > 0) - (cohort.per_stay(rival.alerts & timely) > 0)
+    gain = against_news(ours, rival.counts(12), 12).gain
+    assert gain.value == pytest.approx(lead[cohort.septic].mean())
+    assert agrees(gain, plain_bootstrap(cohort, lambda times: np.average(lead, weights=times * cohort.septic), 800))

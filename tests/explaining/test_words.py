@@ -33,6 +33,11 @@ def test_a_sites_own_variable_needs_no_unit_or_range():
     assert words == "CRP 120, down from 12,345 (4 days ago)"
 
 
+def test_inspired_oxygen_is_set_against_room_air():
+    words = value_words(chart(CHALLENGE["FiO2"], {6: 0.5, 0: 0.7}))
+    assert words == "Inspired oxygen 70% (room air is 21%), up from 50% (6 h ago)"
+
+
 def test_a_rounding_error_is_not_a_high_value():
     assert value_words(chart(PULSE, {0: 100 + 1e-9})).startswith("Heart rate 100 beats/min, normal")
 

@@ -180,3 +180,23 @@ def test_events_give_the_share_before_antibiotics_and_times_for_chart_review(tmp
     listed = list(csv.DictReader(path.read_text().splitlines()))
     assert len(listed) > 20
     assert all(datetime.fromisoformat(row["time"]) == times[row["patient"], int(row["ICULOS"])] for row in listed)
+
+
+def test_subgroups_and_bands_of_onset_match_pandas_on_what_predict_gives():
+    data = with_onsets(frame_of(make_stays(200, seed=5, septic_every=3)), {})
+    data["lead"] = data.SepsisOnset - data.ICULOS
+    data["alert"] = sepsiscast.predict(data, threshold=0.008).alert
+    data = data[~(data.lead < -3)].assign(timely=lambda rows: rows.alert & rows.lead.between(1, 12))
+    stays = data.groupby("patient").agg(
+        sex=("Gender", "first"), onset=("SepsisOnset", "first"), caught=("timely", "any")
+    )
+    cases, numbers = stays.dropna(subset="onset"), sepsiscast.report(data, threshold=0.008).numbers
+    groups = {group["name"]: group.get("alerts") for group in numbers["subgroups"]}
+    for code, sex in enumerate(("female", "male")):
+        assert groups[sex]["sensitivity"]["value"] == pytest.approx(cases.caught[cases.sex == code].mean())
+        assert groups[sex]["load"]["value"] == pytest.approx(2400 * data.alert[code == data.Gender].mean())
+    assert len(numbers["by_onset"]) > 2
+    for band in numbers["by_onset"]:
+        first, last = band["hours"].split(" to ") if " to " in band["hours"] else (int(band["hours"][6:]) + 1, 999)
+        chosen = cases.caught[cases.onset.between(int(first), int(last))]
+        assert (band["septic"], band["sensitivity"]["value"]) == pytest.approx((len(chosen), chosen.mean()))
