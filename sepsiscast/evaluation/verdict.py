@@ -32,7 +32,7 @@ def against_no_alerts(contender: Contender, window: float) -> Answer:
     )
     caught = contender.counts(window).caught
     if gain.value > 0 and not ratio(caught, cohort.septic, cohort.people).low > 0:  # Staff would see only the alerts.
-        few = f"But its alerts come in time for only {caught.sum()} of {cohort.septic.sum():,} septic stays."
+        few = f"But its alerts come in time for {caught.sum() or 'none'} of the {cohort.septic.sum():,} septic stays."
         gain, evidence = gain._replace(shown=False), f"{evidence} {few}"
     return _answer(contender, "no alerts", gain, evidence)
 

@@ -22,7 +22,7 @@ def test_the_verdict_follows_the_intervals(cohort):
     assert results(replace(strong, alerts=strong.alerts & (cohort.after_onset >= 0)), useless)[0] == "not shown"
     one_case = cohort.stay_of_row == strong.counts(12).caught.argmax()
     lone = against_no_alerts(replace(strong, alerts=strong.alerts & one_case), 12)
-    assert lone.result == "not shown" and "in time for only 1 of 75" in lone.evidence
+    assert lone.result == "not shown" and "in time for 1 of the 75" in lone.evidence
     assert results(strong, strong)[1] == "not shown"
     assert against_no_alerts(harmful, 12).headline == "Worse than no alerts."
 
