@@ -2,7 +2,10 @@
 
 import argparse
 import functools
+import os
 import statistics
+import subprocess
+import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -10,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.common import print_table
-from benchmarks.speed_tools import Cost, Rows, as_table, gathered, linked, medians, options_for, python, read
+from benchmarks.speed_tools import ROOT, Cost, Rows, absolute, as_table, gathered, linked, medians, options_for, python
 from get_sepsis_score import get_sepsis_score
 from sepsiscast import load_model
 from sepsiscast.openmp import lightgbm
@@ -19,6 +22,15 @@ MODELS = ("leaderboard", "robust", "paper")
 LOADTXT = """import numpy, pathlib, sys
 for path in pathlib.Path(sys.argv[1]).iterdir():
     numpy.loadtxt(path, delimiter="|", skiprows=1)"""
+ORGANISERS_LOOP = """import numpy, sys, time
+from get_sepsis_score import get_sepsis_score, load_sepsis_model
+model, laps = load_sepsis_model(), []
+stays = [numpy.loadtxt(path, delimiter="|", skiprows=1)[:, :-1] for path in sys.argv[1:]]
+for _ in range(5):
+    began = time.perf_counter()
+    scores = [get_sepsis_score(stay[: hour + 1], model) for stay in stays for hour in range(len(stay))]
+    laps.append((time.perf_counter() - began) / len(scores))
+print(1e6 * min(laps))"""
 
 
 def start(whole: Path, scratch: Path, options: argparse.Namespace) -> Rows:
@@ -51,13 +63,14 @@ def folder(whole: Path, scratch: Path, options: argparse.Namespace) -> Rows:
     costs = medians(runs, options.rounds)
     existing, new, baseline = costs.pop("existing"), costs["`driver.py`, `robust`"], next(iter(costs.values()))
     for title, cost in costs.items():
-        yield [title, cost, f"{cost.seconds / baseline.seconds:.2f}x `loadtxt`"]
+        wall, processor = cost.seconds / baseline.seconds, cost.processor_seconds / baseline.processor_seconds
+        yield [title, cost, f"{wall:.2f}x `loadtxt`; {processor:.2f}x in processor time"]
         if cost is new:
             yield ["the same, into an existing folder", existing, f"{existing.seconds / new.seconds:.2f}x a new folder"]
 
 
 def hour(whole: Path, scratch: Path, options: argparse.Namespace) -> Rows:
-    stay = read(max(whole.iterdir(), key=lambda path: path.stat().st_size))[:, :-1]
+    stay = np.loadtxt(max(whole.iterdir(), key=lambda path: path.stat().st_size), delimiter="|", skiprows=1)[:, :-1]
     random = np.random.default_rng(0)
     rows = random.normal(size=(5000, 349))
     settings = {"objective": "binary", "max_depth": 7, "verbosity": -1, "feature_fraction": 0.15, "max_bin": 63}
@@ -72,6 +85,21 @@ def hour(whole: Path, scratch: Path, options: argparse.Namespace) -> Rows:
         )
         ratios = f"{early / yardstick:.2f}x and {late / yardstick:.2f}x that"
         yield [f"`get_sepsis_score`, `{name}`, hours 10 and 300", f"{early:.0f} and {late:.0f} us", ratios]
+
+
+def organisers(whole: Path, scratch: Path, options: argparse.Namespace) -> Rows:
+    """`get_sepsis_score` with the default model, as the organisers' driver calls it. The checkouts take turns."""
+    files, checkouts = sorted(whole.iterdir())[::100], [ROOT, *options.against]
+
+    def an_hour(checkout: Path) -> float:
+        env = os.environ | {"PYTHONPATH": str(checkout), "NUMBA_CACHE_DIR": str(scratch / "organisers")}
+        command = [sys.executable, "-B", "-c", ORGANISERS_LOOP, *files]
+        return float(subprocess.run(command, cwd=checkout, env=env, capture_output=True, check=True).stdout)
+
+    ours, *others = np.median([list(map(an_hour, checkouts)) for _ in range(options.rounds)], axis=0)
+    yield ["`get_sepsis_score` in the organisers' loop", f"{ours:.1f} us an hour", ""]
+    for checkout, theirs in zip(options.against, others, strict=True):
+        yield [f"the same in `{checkout.name}`", f"{theirs:.1f} us an hour", f"ours takes {ours / theirs:.2f}x that"]
 
 
 def microseconds(call: Callable[[], object], before: Callable[[], object] = lambda: None) -> float:
@@ -90,14 +118,15 @@ def training(name: str, whole: Path, scratch: Path, options: argparse.Namespace)
 
 
 # The last model to be trained is its folder's default.
-PARTS = {"start": start, "folder": folder, "hour": hour}
+PARTS = {"start": start, "folder": folder, "hour": hour, "organisers": organisers}
 PARTS |= {f"train-{name}": functools.partial(training, name) for name in reversed(MODELS)}
 
 
 def main() -> None:
-    parser = options_for(__doc__, list(PARTS), usual=["start", "folder", "hour"])
-    parser.add_argument("--rounds", type=int, default=3, help="of the part `folder`, whose median is given")
-    parser.add_argument("--train-into", type=lambda text: Path(text).absolute(), help="keep the trained models here")
+    parser = options_for(__doc__, list(PARTS), usual=["start", "folder", "hour", "organisers"])
+    parser.add_argument("--rounds", type=int, default=3, help="whose median is given")
+    parser.add_argument("--against", type=absolute, nargs="+", default=[], help="other checkouts, for `organisers`")
+    parser.add_argument("--train-into", type=absolute, help="keep the trained models here")
     options = parser.parse_args()
     with gathered(options.data) as (whole, scratch):
         python("driver.py", "examples", scratch / "compiled")

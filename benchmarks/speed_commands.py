@@ -11,19 +11,20 @@ import re
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from benchmarks.common import print_table
-from benchmarks.speed_tools import ROOT, Cost, Rows, as_table, gathered, linked, options_for, python, read
+from benchmarks.speed_tools import ROOT, Cost, Rows, as_frame, as_table, gathered, linked, options_for, python
 from examples.synthetic_events import make_export
-from sepsiscast.schema.variables import NAMES
 
 SMALL = 300
+FITTED_STAYS = (600, 6000)
 EVENT_STAYS = (10, 100, 1000)
 STREAMED_HOURS = 8
 MAPPING = ROOT / "examples/warehouse/site.toml"
@@ -81,13 +82,9 @@ class Inputs:
     @functools.cached_property
     def feed(self) -> Path:
         """Each stay's first hours, with the stays interleaved."""
-        stays, path = [read(path)[:STREAMED_HOURS, :-1] for path in self.files], self.scratch / "feed.jsonl"
-        lines = (
-            {"patient": str(number)}
-            | {name: cell for name, cell in zip(NAMES, stay[hour], strict=True) if cell == cell}
-            for hour in range(STREAMED_HOURS)
-            for number, stay in enumerate(stays)
-        )
+        hour, path = pl.int_range(pl.len()).over("patient"), self.scratch / "feed.jsonl"
+        rows = as_frame(self.files).drop("SepsisLabel").filter(hour < STREAMED_HOURS).sort(hour, "patient")
+        lines = ({name: cell for name, cell in row.items() if cell is not None} for row in rows.iter_rows(named=True))
         path.write_text("".join(json.dumps(line) + "\n" for line in lines))
         return path
 
@@ -105,6 +102,11 @@ class Inputs:
     @property
     def out(self) -> Path:
         return self.scratch / f"out-{time.monotonic_ns()}"
+
+    def sample(self, count: int, event_stays: int = 0) -> "Inputs":
+        (own := self.out).mkdir()
+        chosen = np.random.default_rng(0).permutation(len(self.files))[:count]
+        return Inputs([self.files[index] for index in sorted(chosen)], event_stays, own)
 
     def __getitem__(self, name: str) -> Any:
         return getattr(self, name)
@@ -138,6 +140,14 @@ def commands(lines: dict[str, str], sizes: list[Inputs]) -> Rows:
 def functions(calls: dict[str, str], sizes: list[Inputs]) -> Rows:
     for name, call in calls.items():
         yield row(f"`{name}()`", [function(call, sizes[0].table, inputs) for inputs in sizes])
+
+
+def fitting(part: Callable[[list[Inputs]], Rows], sizes: list[Inputs]) -> Rows:
+    """On fewer stays, since a fit to all of them takes minutes. benchmarks/speed.py times that."""
+    fewer = [sizes[0], *(sizes[2].sample(count) for count in FITTED_STAYS)]
+    counts = "{:,}, {:,} and {:,} stays".format(*(len(inputs.files) for inputs in fewer))
+    for title, *cells in part(fewer):
+        yield [f"{title}, on {counts}", *cells]
 
 
 def live(sizes: list[Inputs]) -> Rows:
@@ -198,8 +208,8 @@ PARTS = {
     "commands": functools.partial(commands, COMMANDS),
     "live": live,
     "functions": functools.partial(functions, FUNCTIONS),
-    "fitting": functools.partial(commands, FITTING_COMMANDS),
-    "fitting-functions": functools.partial(functions, FITTING_FUNCTIONS),
+    "fitting": functools.partial(fitting, functools.partial(commands, FITTING_COMMANDS)),
+    "fitting-functions": functools.partial(fitting, functools.partial(functions, FITTING_FUNCTIONS)),
     "events": events,
     "scale": scale,
 }
@@ -208,11 +218,8 @@ PARTS = {
 def main() -> None:
     options = options_for(__doc__, list(PARTS), usual=list(PARTS)).parse_args()
     with gathered(options.data) as (whole, scratch):
-        files, sizes = sorted(whole.iterdir()), []
-        order = np.random.default_rng(0).permutation(len(files))
-        for count, event_stays in zip((SMALL, len(files) // 10, len(files)), EVENT_STAYS, strict=True):
-            (own := scratch / str(event_stays)).mkdir()
-            sizes.append(Inputs([files[index] for index in sorted(order[:count])], event_stays, own))
+        files = sorted(whole.iterdir())
+        sizes = list(map(Inputs(files, 0, scratch).sample, (SMALL, len(files) // 10, len(files)), EVENT_STAYS))
         header = ["Work", *(f"{len(inputs.files):,} stays" for inputs in sizes), "Growth"]
         print_table(header, (each for title, part in PARTS.items() if title in options.only for each in part(sizes)))
 

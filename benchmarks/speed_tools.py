@@ -72,19 +72,25 @@ def gathered(folders: Sequence[Path]) -> Iterator[tuple[Path, Path]]:
         yield Path(scratch, "whole"), Path(scratch)
 
 
-def read(path: Path) -> np.ndarray:
-    return np.loadtxt(path, delimiter="|", skiprows=1, ndmin=2)
+def as_frame(files: Sequence[Path]) -> pl.DataFrame:
+    headers, rows = zip(*(path.read_bytes().rstrip().split(b"\n", 1) for path in files), strict=True)
+    schema = dict.fromkeys(headers[0].decode().strip().split("|"), pl.Float64)
+    frame = pl.read_csv(b"\n".join([headers[0], *rows]), separator="|", null_values="NaN", schema=schema)
+    patients = np.repeat([path.stem for path in files], [text.count(b"\n") + 1 for text in rows])
+    return frame.with_columns(patient=patients)
 
 
 def as_table(files: Sequence[Path], table: Path) -> Path:
-    stays, names = list(map(read, files)), files[0].read_text().partition("\n")[0].split("|")
-    patients = pl.Series("patient", np.repeat([path.stem for path in files], list(map(len, stays))))
-    pl.from_numpy(np.concatenate(stays), names).fill_nan(None).with_columns(patients).write_parquet(table)
+    as_frame(files).write_parquet(table)
     return table
+
+
+def absolute(path: str) -> Path:
+    return Path(path).absolute()
 
 
 def options_for(description: str | None, parts: Sequence[str], usual: Sequence[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("data", nargs="+", type=lambda text: Path(text).absolute(), help="the challenge's folders")
+    parser.add_argument("data", nargs="+", type=absolute, help="the challenge's folders")
     parser.add_argument("--only", nargs="+", choices=parts, default=usual, help=f"default: {' '.join(usual)}")
     return parser
