@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from sepsiscast.errors import SepsiscastError, Setting
+from sepsiscast.loading.narrowing import narrowed
 from sepsiscast.loading.readers import Batch
 from sepsiscast.loading.sites import with_sites
 from sepsiscast.loading.sources import Files, Source, open_source, refusal
@@ -80,10 +81,10 @@ def load_quietly(paths: Sequence[str], mapping: Mapping | None = None) -> Cohort
 def load_patient(data: Any, patient: str | None, mapping: Mapping, needs: Needs = NO_NEEDS) -> Cohort:
     """One stay: the only one in `data`, or the one named. It has its onset, if the labels can be read."""
     try:
-        source = open_source(data, mapping, needs, labels=True)
+        source = narrowed(open_source(data, mapping, needs, labels=True), patient)
         cohort = load(source, Workers())[0]
     except SepsiscastError:
-        source = open_source(data, mapping, needs)
+        source = narrowed(open_source(data, mapping, needs), patient)
         cohort = load(source, Workers())[0]
     if patient is None and len(cohort) > 1:
         count = f"{source.origin} holds {len(cohort):,} patients."

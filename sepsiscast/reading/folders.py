@@ -15,6 +15,7 @@ from sepsiscast.reading.tables import PIECE_BYTES
 from sepsiscast.reading.text import small_file
 
 SUFFIXES = tuple(suffix + packed for suffix in (".psv", ".csv", ".tsv") for packed in ("", ".gz"))
+_SAMPLED_FILES = 400
 _reading = threading.Lock()  # Threads that take turns at many small reads spend less on handing over the GIL.
 
 
@@ -31,6 +32,11 @@ def record_files(folder: Path) -> list[os.DirEntry[str]]:
             for entry in entries
             if entry.name.lower().endswith(SUFFIXES) and not entry.name.startswith((".", "~$")) and not entry.is_dir()
         ]
+
+
+def even_sample(paths: Sequence[str]) -> Sequence[str]:
+    """A few hundred at most, from the first to the last."""
+    return paths[:: len(paths) // _SAMPLED_FILES + 1]
 
 
 def name_of(path: str) -> str:

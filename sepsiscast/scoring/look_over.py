@@ -1,20 +1,18 @@
 """Whether some records are plainly not the challenge's, so that a model made for its leaderboard would mislead."""
 
 import contextlib
-import math
 from dataclasses import replace
 from pathlib import Path
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.loading.cohorts import load_quietly
 from sepsiscast.loading.sources import open_source
-from sepsiscast.reading.folders import record_files
+from sepsiscast.reading.folders import even_sample, record_files
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.records.verdict import findings_in
 from sepsiscast.schema.mapping import Mapping
 from sepsiscast.workers import Workers
 
-_SAMPLED_FILES = 400
 _CUT_OFF = 60  # Nearly all of the challenge's non-septic stays end by this hour.
 _FEWEST_STAYS = 50
 _MOST_PAST_CUT_OFF = 0.15
@@ -35,7 +33,7 @@ def why_not_the_challenges(data: Path, mapping: Mapping) -> str | None:
 
 def _even_sample(folder: Path, mapping: Mapping) -> Cohort | None:
     paths = sorted(entry.path for entry in record_files(folder))
-    return load_quietly(paths[:: math.ceil(len(paths) / _SAMPLED_FILES)], mapping) if paths else None
+    return load_quietly(even_sample(paths), mapping) if paths else None
 
 
 def _first_stays(table: Path, mapping: Mapping) -> Cohort | None:
