@@ -60,6 +60,11 @@ def test_filled_gaps_choose_robust_in_a_folder_and_in_a_table(driver, tmp_path):
         assert status == 0 and "their gaps were filled" in said and "Loaded model robust" in said
 
 
+def test_an_export_of_events_is_looked_over_and_its_notes_come_once(driver):
+    status, said = driver(ROOT / "examples/warehouse", "--mapping", str(ROOT / "examples/warehouse/site.toml"))
+    assert status == 0 and "Using robust" in said and said.count("Not found") == 1
+
+
 def test_a_chosen_model_always_wins(driver, tmp_path, monkeypatch):
     folder = write_folder(tmp_path / "in", stays_of(long=50))
     assert "Loaded model leaderboard" in driver(folder, "--model", "leaderboard")[1]

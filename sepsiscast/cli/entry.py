@@ -26,6 +26,11 @@ def choose_model(options: argparse.Namespace) -> None:
 
     if any(options.model) or os.environ.get(VARIABLE):
         return
-    if reason := why_not_the_challenges(options.source, mapping_of(options)):
+    logging.disable(logging.WARNING)  # Scoring will give the same notes on the records.
+    try:
+        reason = why_not_the_challenges(options.source, mapping_of(options))
+    finally:
+        logging.disable(logging.NOTSET)
+    if reason:
         log.warning(f"Using {DEFAULT}, since these records are not like the challenge's: {reason}.")
     options.model = [DEFAULT if reason else str(ENTRY_DEFAULT)]

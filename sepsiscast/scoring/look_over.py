@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from sepsiscast.errors import SepsiscastError
+from sepsiscast.events.kinds import is_events
 from sepsiscast.loading.cohorts import load_quietly
 from sepsiscast.loading.sources import open_source
 from sepsiscast.reading.folders import even_sample, record_files
@@ -20,7 +21,8 @@ _MOST_PAST_CUT_OFF = 0.15
 
 def why_not_the_challenges(data: Path, mapping: Mapping) -> str | None:
     """The reason, if there is one. Records that cannot be read give none: scoring them will say what is wrong."""
-    sample = _even_sample(data, mapping) if data.is_dir() else _first_stays(data, mapping)
+    has_a_file_a_stay = data.is_dir() and not is_events(data, mapping) and not mapping.layout.hourly.files
+    sample = _even_sample(data, mapping) if has_a_file_a_stay else _first_stays(data, mapping)
     if sample is None:
         return None
     if sample.findings.filled:
@@ -36,10 +38,10 @@ def _even_sample(folder: Path, mapping: Mapping) -> Cohort | None:
     return load_quietly(even_sample(paths), mapping) if paths else None
 
 
-def _first_stays(table: Path, mapping: Mapping) -> Cohort | None:
+def _first_stays(data: Path, mapping: Mapping) -> Cohort | None:
     for labels in (True, False):
         with contextlib.suppress(SepsiscastError, StopIteration):
-            source = open_source(table, mapping, labels=labels)
+            source = open_source(data, mapping, labels=labels)
             batch = next(source.reader(next(iter(source.tasks(Workers(1))))))
             return replace(batch.cohort, findings=findings_in(batch.evidence))
     return None
