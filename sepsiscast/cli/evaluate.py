@@ -17,7 +17,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("labels", metavar="LABELS", type=Path, help="labelled records: " + shared.DATA)
     parser.add_argument("predictions", metavar="PREDICTIONS", type=Path, help="a folder or table, paired by patient")
     parser.add_argument("target", metavar="OUT", type=Path, nargs="?", help="write the two lines here instead")
-    parser.add_argument("--threshold", type=float, metavar="RISK", help="alarm above this, in place of PredictedLabel")
+    parser.add_argument(
+        "--threshold",
+        type=float,
+        action=shared.Once,
+        metavar="RISK",
+        help="alarm above this, in place of PredictedLabel",
+    )
     shared.add_workers(parser)
     shared.add_utility(parser)
     shared.add_mapping(parser)
