@@ -15,10 +15,11 @@ from examples.synthetic_events import make_export
 
 MAPPING = ROOT / "examples/warehouse/site.toml"
 EVENTS_A_SHARD = 2_500_000
-# The least that Polars can do with every column: in CSV, even times and numbers stay text.
+# Untyped, it is the least that Polars can do with every column: in CSV, even times and numbers stay text.
 SCAN = """import polars as pl, sys
-files = f"{sys.argv[1]}/events/*"
-table = pl.scan_parquet(files) if sys.argv[2] == "parquet" else pl.scan_csv(files, infer_schema=False)
+files, kind, is_typed = f"{sys.argv[1]}/events/*", sys.argv[2], sys.argv[3] == "typed"
+types = {"time": pl.Datetime, "available": pl.Datetime} if is_typed else None
+table = pl.scan_parquet(files) if kind == "parquet" else pl.scan_csv(files, infer_schema=False, schema_overrides=types)
 for batch in table.collect_batches():
     pass"""
 
@@ -54,13 +55,14 @@ def main() -> None:
     def row(millions: float, kind: str) -> list[object]:
         with tempfile.TemporaryDirectory() as scratch:
             write_export(folder := Path(scratch) / "export", int(millions * 1e6), kind)
-            scan = python("-c", SCAN, folder, kind)
+            scans = [python("-c", SCAN, folder, kind, how) for how in ("untyped", "typed")[: 1 + (kind == "csv")]]
             cost = python("-m", "sepsiscast", "prepare", folder, Path(scratch) / "hours.parquet", "--mapping", MAPPING)
-        ratios = cost.seconds / scan.seconds, cost.processor_seconds / scan.processor_seconds
-        return [f"{millions:g} million, {kind}", f"{scan.seconds:.1f} s", cost, *(f"{ratio:.1f}" for ratio in ratios)]
+        seconds = " or ".join(f"{scan.seconds:.1f} s" for scan in scans)
+        ratios = (" or ".join(f"{cost[clock] / scan[clock]:.1f}" for scan in scans) for clock in (0, 1))
+        return [f"{millions:g} million, {kind}", seconds, cost, *ratios]
 
     rows = (row(millions, kind) for kind in options.kinds for millions in options.millions)
-    print_table(["Events", "Polars' scan", "`prepare`", "Ratio", "In processor time"], rows)
+    print_table(["Events", "Polars' scan, or with times parsed", "`prepare`", "Ratio", "In processor time"], rows)
 
 
 if __name__ == "__main__":
