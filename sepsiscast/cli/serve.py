@@ -1,6 +1,8 @@
 """`sepsiscast serve`."""
 
 import argparse
+import importlib
+import os
 import sys
 from pathlib import Path
 
@@ -35,14 +37,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     for module in ("starlette", "uvicorn", "prometheus_client"):
         require(module, "serve")
-    # LightGBM would import these just because they are installed, for a third of the server's memory.
-    unneeded = [name for name in ("sklearn", "pandas") if name not in sys.modules]
-    sys.modules.update(dict.fromkeys(unneeded))  # type: ignore[arg-type]
-    try:
-        from sepsiscast.service.server import serve
-    finally:
-        for name in unneeded:
-            del sys.modules[name]
+    os.environ.setdefault("POLARS_MAX_THREADS", "1")  # A request is too small to repay the waking of others.
+    _import_lightgbm_alone()
+    from sepsiscast.service.server import serve
 
     serve(
         options.db,
@@ -54,3 +51,13 @@ def run(options: argparse.Namespace) -> None:
         certificate=options.tls_cert,
         key=options.tls_key,
     )
+
+
+def _import_lightgbm_alone() -> None:
+    """It would import pandas just because it is installed, for a tenth of the server's memory."""
+    sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
+    try:
+        importlib.import_module("sepsiscast.openmp")
+    finally:
+        if sys.modules["pandas"] is None:
+            del sys.modules["pandas"]
