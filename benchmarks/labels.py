@@ -44,7 +44,7 @@ def concepts(folder: Path) -> tuple[pl.DataFrame, pl.DataFrame]:
                 Timeline(events, export.book.concepts.names, stays["leaves"].to_numpy()),
                 stays["admitted"].to_numpy(),
             )
-            sofa, found = Sofa(history, inpatient_only=True), mimic_code_suspicions(history)
+            sofa, found = Sofa(history, as_mimic_code=True), mimic_code_suspicions(history)
             scores = dict(zip(ORGANS, np.maximum(sofa.points, 0), strict=True)) | {"sofa": sofa.total}
             times = as_datetimes(admitted[sofa.stay] + sofa.hour * HOUR)
             hours.append(pl.DataFrame({"patient": stays["stay"].gather(sofa.stay), "time": times} | scores))

@@ -14,7 +14,7 @@ from sepsiscast.events.scanning import DELAYED, NO_STAY_THEN, NO_SUCH_STAY, Tall
 from sepsiscast.events.stays import AS_WRITTEN, stay_variables
 from sepsiscast.records.sense import unit_problem
 from sepsiscast.schema import units
-from sepsiscast.schema.concepts import VASOPRESSORS
+from sepsiscast.schema.concepts import LABEL_CONCEPTS, VASOPRESSORS
 from sepsiscast.schema.variables import CHALLENGE, GCS
 
 TIME_ADVICE = 'Export times as 2024-03-25 14:05, or give their form in the mapping: time_format = "%d %b %Y %H%M".'
@@ -76,6 +76,9 @@ def _value_problems(book: Codebook, tally: Tally) -> list[SepsiscastError]:
     for (code, concept), sample in tally.samples.items():
         variable = book.concepts.variables[concept]
         if len(sample.values) and (problem := unit_problem(variable, sample.values, sample.stays)):
+            if variable in LABEL_CONCEPTS:  # The setting `units` is for the models' variables.
+                entry = f'{{ variable = "{variable.name}", unit = "{variable.telltale.unit or variable.unit}" }}'
+                problem = SepsiscastError(f"it does not look like {variable.unit}. Give its unit in [codes]: {entry}.")
             found[variable.name] = problem.at(f"the code {code!r} has no unit")
     for name, rows in _by_concept(book, tally).items():
         causes: Counter[str | None] = Counter()

@@ -79,7 +79,7 @@ class Builder:
         onsets, evidence = np.full(len(stays), np.nan), None
         if self.sepsis:
             definition = DEFINITIONS[self.sepsis]
-            sofa, suspicions = Sofa(history, definition.inpatient_only), definition.suspicions(history)
+            sofa, suspicions = Sofa(history, definition.as_mimic_code), definition.suspicions(history)
             cases = find_cases(definition, suspicions, sofa)
             onsets[cases.suspicion.stay] = cases.onset
             counts.update(dict(zip(ORGANS, sofa.stays_scored().tolist(), strict=True)))

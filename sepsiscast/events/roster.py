@@ -93,7 +93,8 @@ def _within_reach(
     for pair in range(len(rows)):
         row, stay = rows[pair], stays[pair]
         for which in range(len(times)):
-            seconds[which, kept] = min(max(seconds_since(times[which][row], admitted[stay]), -_FAR), _FAR)
+            since = np.int64(seconds_since(times[which][row], admitted[stay]))
+            seconds[which, kept] = np.minimum(np.maximum(since, -_FAR), _FAR)
         rows[kept], stays[kept], beyond = row, stay, reach[concepts[row]]
         kept += seconds[-1, kept] >= -DAY - beyond and seconds[0, kept] <= leaves[stay] + beyond
     return rows[:kept], stays[:kept], seconds[:, :kept]

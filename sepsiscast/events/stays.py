@@ -82,7 +82,9 @@ def _text(frame: pl.DataFrame, name: str) -> pl.Series:
 
 def _care_units(names: pl.Series) -> dict[str, np.ndarray]:
     """As in the challenge, both are unknown for any unit but a medical or a surgical ICU."""
-    medical, surgical = (names.str.contains(kind).fill_null(False).to_numpy() for kind in (_MEDICAL, _SURGICAL))
+    medical, surgical = (
+        names.str.normalize("NFKC").str.contains(kind).fill_null(False).to_numpy() for kind in (_MEDICAL, _SURGICAL)
+    )
     return {
         name: np.where(medical != surgical, flag, np.nan) for name, flag in (("Unit1", medical), ("Unit2", surgical))
     }

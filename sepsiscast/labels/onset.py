@@ -22,7 +22,7 @@ class Definition(NamedTuple):
     damaged: Callable[[Sofa], np.ndarray]
     hours_before: int
     hours_after: int
-    inpatient_only: bool = False  # Whether a laboratory result must be tied to a hospital admission.
+    as_mimic_code: bool = False  # See `Sofa`.
 
 
 DEFINITIONS = {
@@ -36,7 +36,7 @@ DEFINITIONS = {
         lambda sofa: (sofa.total >= 2) & (sofa.hour > 0),
         48,
         24,
-        inpatient_only=True,
+        as_mimic_code=True,
     ),
 }
 

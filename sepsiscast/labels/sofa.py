@@ -33,10 +33,10 @@ def _count(conditions: Iterable[np.ndarray]) -> np.ndarray:
     return np.add.reduce(list(conditions), dtype=np.int8)
 
 
-def _criteria(timeline: Timeline, inpatient_only: bool) -> Iterator[Criterion]:
+def _criteria(timeline: Timeline, as_mimic_code: bool) -> Iterator[Criterion]:
     def results(name: str) -> Events:
         events = timeline.unordered(name)
-        return events.take(events.tag >= 0) if inpatient_only else events
+        return events.take(events.tag >= 0) if as_mimic_code else events
 
     def below(organ: str, name: str, events: Events, *limits: float) -> Criterion:
         return Criterion(organ, name, events, _count(events.value < limit for limit in limits))
@@ -62,20 +62,23 @@ def _criteria(timeline: Timeline, inpatient_only: bool) -> Iterator[Criterion]:
         yield Criterion("cardiovascular", drug.lower(), rates, points)
     yield below("cns", "GCS", glasgow_coma_scale(timeline), 15, 13, 10, 6)
     yield at_least("renal", "creatinine", results("Creatinine"), 1.2, 2, 3.5, 5)
-    yield below("renal", "urine a day", daily_urine(timeline), 500, 500, 500, 200)
+    yield below("renal", "urine a day", daily_urine(timeline, across_gaps=as_mimic_code), 500, 500, 500, 200)
 
 
 class Sofa:
-    """`points` has shape (organs, rows). A row is the hour `hour` of the stay `stay`."""
+    """`points` has shape (organs, rows). A row is the hour `hour` of the stay `stay`.
 
-    def __init__(self, timeline: Timeline, inpatient_only: bool = False) -> None:
+    `as_mimic_code` passes over results that are tied to no hospital admission, and takes uncharted urine for none.
+    """
+
+    def __init__(self, timeline: Timeline, as_mimic_code: bool = False) -> None:
         lengths = hour_containing(timeline.leaves) + _LEAD_IN
         self._firsts = np.cumsum(lengths) - lengths
         self.stay = np.repeat(np.arange(len(lengths)), lengths)
         self.hour = np.arange(len(self.stay)) - self._firsts[self.stay] - _LEAD_IN + 1
         self._criteria = []
         hourly = np.full((len(ORGANS), len(self.stay)), UNSCORED, dtype=np.int8)
-        for criterion in _criteria(timeline, inpatient_only):
+        for criterion in _criteria(timeline, as_mimic_code):
             at, stay = criterion.events.at, criterion.events.stay
             hours = hour_containing(at)
             inside = (at > -DAY) & (hours <= lengths[stay] - _LEAD_IN)

@@ -1,6 +1,6 @@
 """What events can hold beyond the models' variables: the measurements and treatments that labels are made from."""
 
-from sepsiscast.schema.variables import Variable
+from sepsiscast.schema.variables import Telltale, Variable
 
 GCS_PARTS = (
     Variable("GCS_eye", "", 1, 4),
@@ -19,16 +19,19 @@ def whole_body(drug: str) -> str:
 
 
 def _rate(name: str, per: str, high: float) -> Variable:
-    amounts, spans = {"ug": 1, "mg": 1000}, {"min": 1, "h": 60, "hr": 60, "hour": 60}
+    amounts, spans = {"ug": 1, "mg": 1000}, {"min": 1, "h": 60}
     others = tuple((f"{amount}/{per}{span}", amounts[amount] / spans[span], 0) for amount in amounts for span in spans)
-    return Variable(name, f"ug/{per}min", 0, high, conversions=others)
+    if not per:
+        return Variable(name, "ug/min", 0, high, conversions=others)
+    telltale = Telltale("ug/min", (1, 500), (5, 500), 3) if name.endswith("pinephrine") else Telltale()
+    return Variable(name, "ug/kg/min", 0, high, conversions=(*others, ("ug/(kg.min)", 1, 0)), telltale=telltale)
 
 
 _VOLUME = (("cc", 1, 0), ("L", 1000, 0))
 _POUND = 0.45359237
 _CONCEPTS = (
     *GCS_PARTS,
-    Variable("PaO2", "mmHg", 15, 800, conversions=(("kPa", 7.50062, 0),)),
+    Variable("PaO2", "mmHg", 15, 800, conversions=(("kPa", 7.50062, 0),), telltale=Telltale("kPa", (3, 40), (3, 14.9))),
     Variable("Urine", "mL", 0, 20_000, conversions=_VOLUME),
     Variable("Irrigant", "mL", 0, 20_000, conversions=_VOLUME),
     Variable(

@@ -248,3 +248,13 @@ def test_a_unit_and_an_availability_are_not_lost_under_other_usual_names():
 def test_a_note_quotes_nothing_that_may_identify_a_patient():
     slipped = [event(1, "HR", 80, unit) for unit in ("bpm", "furlongs", "MRN 4481902", "Jane Doe", "1950-05-21")]
     assert "3 in other text, 1 in 'furlongs'" in notes(load(export(slipped)))
+
+
+@pytest.mark.parametrize(("code", "unit"), [("PaO2", "kPa"), ("Norepinephrine", "ug/min")])
+def test_what_only_labels_read_has_its_unit_checked_too(code, unit):
+    stays = [stay(f"s{number}") for number in range(5)]
+    events = [event(hour, code, 8 + 2 * hour, stay=row["stay"]) for row in stays for hour in range(1, 6)]
+    source = export([event(1, "HR", 80, stay="s0"), *events], stays)
+    with pytest.raises(SepsiscastError, match=f'unit = "{unit}"'):
+        load(source)
+    assert "impossible" not in notes(load(source, codes={code: {"variable": code, "unit": unit}}))

@@ -18,8 +18,8 @@ def timeline(*stays, hours=100):
     return Timeline(events, NAMES, np.full(len(stays), hours * HOUR))
 
 
-def points(events, organ, hour):
-    sofa = Sofa(timeline(events))
+def points(events, organ, hour, as_mimic_code=False):
+    sofa = Sofa(timeline(events), as_mimic_code)
     return sofa.points[ORGANS.index(organ), sofa.row(0, hour)]
 
 
@@ -108,3 +108,13 @@ def test_a_tube_holds_for_parts_that_are_charted_without_speech():
 
 def test_a_line_and_a_cuff_that_are_read_together_are_averaged():
     assert [points([(1, "MAP", 66), (hour, "MAP", 80)], "cardiovascular", 2) for hour in (1, 2)] == [0, 1]
+
+
+@pytest.mark.parametrize("hours", [range(23, 60), [*range(1, 24), 48], [*range(1, 24), *range(48, 60)]])
+def test_a_gap_in_charting_is_no_anuria_except_to_mimic_code(hours):
+    voids, hour = [(hour, "Urine", 100) for hour in hours], 23 if hours[0] == 23 else 48
+    assert [points(voids, "renal", hour, as_mimic_code) for as_mimic_code in (False, True)] == [-1, 4]
+
+
+def test_urine_that_is_charted_once_a_day_is_scored():
+    assert [points([(24, "Urine", 300), (48, "Urine", 100)], "renal", hour) for hour in (24, 48)] == [3, 4]
