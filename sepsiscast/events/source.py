@@ -24,7 +24,7 @@ from sepsiscast.events.parts import DUPLICATES, SEPTIC, SUSPECTED, Builder, Run,
 from sepsiscast.events.roster import Roster
 from sepsiscast.events.scanning import Tally, scan
 from sepsiscast.events.spool import spool_folder
-from sepsiscast.events.stays import decode_stays
+from sepsiscast.events.stays import STAY_TIMES, decode_stays
 from sepsiscast.events.times import DateOrderError, date_orders
 from sepsiscast.records.cohort import Cohort, Findings
 from sepsiscast.schema.concepts import GCS_PARTS
@@ -138,7 +138,7 @@ def _orders_of(shard: Shard) -> set[str]:
 
 
 def _orders_in(frame: pl.DataFrame) -> set[str]:
-    dated = ("admitted", "discharged", "hospital_admitted", "born", *TIME_ROLES)
+    dated = (*STAY_TIMES, "born", *TIME_ROLES)
     return set().union(*(date_orders(frame[name]) for name in dated if name in frame.columns))
 
 

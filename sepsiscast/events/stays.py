@@ -13,8 +13,8 @@ from sepsiscast.records.timeline import ranges
 from sepsiscast.schema.units import known_conversion
 from sepsiscast.schema.variables import CHALLENGE, GCS, LAST_HOUR, Schema, Variable
 
-_TIMES = ("admitted", "discharged", "hospital_admitted")
-STAY_COLUMNS = ("stay", "subject", "site", *_TIMES, "born", "age_year", "care_unit")
+STAY_TIMES = ("admitted", "discharged", "hospital_admitted")
+STAY_COLUMNS = ("stay", "subject", "site", *STAY_TIMES, "born", "age_year", "care_unit")
 KEPT = "kept: "  # Before the name of a column that is only carried along.
 AS_WRITTEN = "as written: "
 _MEDICAL, _SURGICAL = r"(?i)\bmicu\b|\bmedical\b", r"(?i)\bsicu\b|\bsurgical\b"
@@ -29,7 +29,7 @@ def stay_variables(book: Codebook) -> list[Variable]:
 
 def decode_stays(frame: pl.DataFrame, book: Codebook) -> pl.DataFrame:
     """The same rows. Times are microseconds, or NEVER. `cause` says why a row is no use, and is null otherwise."""
-    admitted, discharged, hospital, born = (times_of(frame, name, book) for name in (*_TIMES, "born"))
+    admitted, discharged, hospital, born = (times_of(frame, name, book) for name in (*STAY_TIMES, "born"))
     leaves = np.where(discharged.micros >= _NOT_YET, NEVER, discharged.latest())
     texts = {name: _text(frame, name) for name in ("stay", "subject", "site")}
     has_left = leaves != NEVER

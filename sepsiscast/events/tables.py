@@ -13,7 +13,7 @@ import polars as pl
 from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.events.codebook import Codebook
 from sepsiscast.events.decoding import as_code, as_key
-from sepsiscast.events.stays import KEPT, STAY_COLUMNS, stay_variables
+from sepsiscast.events.stays import KEPT, STAY_COLUMNS, STAY_TIMES, stay_variables
 from sepsiscast.reading.finding import NoTableError, find_table, read_whole
 from sepsiscast.reading.frames import as_text
 from sepsiscast.reading.numbers import MARK, NumberRule
@@ -29,6 +29,7 @@ log = logging.getLogger(__name__)
 _ROLES = "stay subject time date available end code value text unit route sample description aliases".split()
 # Passing over a unit or a time of availability would change results, so their other usual names are known.
 _OTHER_NAMES = {
+    "time": "datetime timestamp charttime",
     "unit": "units uom valueuom valueunit valueunits unitofmeasure resultunit resultunits",
     "available": "availability storetime issued resulted resultedat resulttime reported reportedat",
     "admitted": "intime icuadmitted",
@@ -102,7 +103,8 @@ def _shards_of(source: Any, name: str) -> list[Any]:
 
 
 def usual_names(role: str) -> set[str]:
-    return {plain(role) + ending for ending in ("", "id", "at", "time")} | set(_OTHER_NAMES.get(role, "").split())
+    endings = ("", "at", "time") if role in ("available", "end", *STAY_TIMES) else ("", "id")
+    return {plain(role) + ending for ending in endings} | set(_OTHER_NAMES.get(role, "").split())
 
 
 def _named(header: Sequence[str], role: str, names: Sequence[str], origin: str) -> list[str]:

@@ -241,7 +241,7 @@ def test_a_monitors_many_readings_an_hour_give_their_median():
 
 def test_a_unit_and_an_availability_are_not_lost_under_other_usual_names():
     source = export([event(1, "HR", 80), event(1, "Glucose", 20, "mmol/L", available=2.5)])
-    source["events"] = source["events"].rename({"unit": "UOM", "available": "available_at"})
+    source["events"] = source["events"].rename({"time": "DateTime", "unit": "UOM", "available": "available_at"})
     assert measured(load(source), "Glucose") == pytest.approx({3: 360.32})
 
 
