@@ -9,6 +9,7 @@ import logging
 import os
 import shutil
 import stat
+import threading
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,6 +29,7 @@ _NOTICE = b"sepsiscast has not finished writing these predictions. Run the comma
 _LOCK = ".sepsiscast-lock"
 _BINARY = getattr(os, "O_BINARY", 0)
 _USER = os.geteuid() if hasattr(os, "geteuid") else 0
+_writing = threading.Lock()  # Two threads that write small files at once can fall into trading the GIL at each call.
 
 
 @dataclass(frozen=True)
@@ -43,9 +45,10 @@ class PredictionFolder:
         self._mark(names)
         path = self.path
         try:
-            for name, text in zip(names, texts, strict=True):
-                path = f"{self.path}{os.sep}{name}"
-                _write_small(path, text, may_exist=not self.was_empty)
+            with _writing:
+                for name, text in zip(names, texts, strict=True):
+                    path = f"{self.path}{os.sep}{name}"
+                    _write_small(path, text, may_exist=not self.was_empty)
         except OSError as error:
             raise OSError(error.errno, error.strerror, path) from error
 
