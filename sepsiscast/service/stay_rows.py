@@ -10,14 +10,12 @@ import polars as pl
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.events.codebook import Codebook
 from sepsiscast.events.decoding import times_of
-from sepsiscast.events.stays import AS_WRITTEN, STAY_COLUMNS, decode_stays, stay_variables
+from sepsiscast.events.stays import AS_WRITTEN, STAY_COLUMNS, STAY_TIMES, decode_stays, stay_variables
 from sepsiscast.events.times import NEVER
 from sepsiscast.service import clock
 from sepsiscast.service.fields import as_cell, in_the_future, under_our_names
 from sepsiscast.service.receipt import MIXED_CLOCKS
 from sepsiscast.service.store import Stay
-
-_TIMES = ("admitted", "discharged", "hospital_admitted")
 
 
 def stays_table(stays: Sequence[Stay], decimal: str | None) -> pl.DataFrame:
@@ -35,7 +33,7 @@ def read_stay(name: str, given: Any, earlier: Stay | None, book: Codebook, now: 
         raise SepsiscastError("A stay needs `admitted`." if earlier else "This stay is new, so it needs `admitted`.")
     frame = _as_text([row], book.mapping.decimal)
     decoded = decode_stays(frame, book).row(0, named=True)
-    times = {key: times_of(frame, key, book) for key in (*_TIMES, "born")}
+    times = {key: times_of(frame, key, book) for key in (*STAY_TIMES, "born")}
     for key in sent:
         if decoded.get(AS_WRITTEN + key) == math.inf or (key in times and times[key].unreadable[0]):
             raise SepsiscastError(f"`{key}` cannot be read from {sent[key]!r}.")
@@ -46,13 +44,13 @@ def read_stay(name: str, given: Any, earlier: Stay | None, book: Codebook, now: 
             raise SepsiscastError(in_the_future(key, now))
 
     clocks = {bool(earlier.zoned)} if earlier and "admitted" not in sent and not book.layout.time_zone else set()
-    for time in (times[key] for key in _TIMES if key in sent):
+    for time in (times[key] for key in STAY_TIMES if key in sent):
         clocks |= {zoned for zoned, is_so in ((True, time.are_zoned()), (False, time.are_unzoned())) if is_so[0]}
     if len(clocks) > 1:
         raise SepsiscastError(MIXED_CLOCKS)
     moments = decoded["discharged"], int(times["hospital_admitted"].micros[0])
     discharged, hospital = (None if moment == NEVER else moment for moment in moments)
-    rest = {key: cell for key, cell in row.items() if cell is not None and key not in ("stay", "subject", *_TIMES)}
+    rest = {key: cell for key, cell in row.items() if cell is not None and key not in ("stay", "subject", *STAY_TIMES)}
     zoned, fields = False not in clocks, json.dumps(rest, sort_keys=True)
     stay = Stay(name, row.get("subject"), decoded["admitted"], discharged, hospital, zoned, fields)
     return stay._replace(key=earlier.key) if earlier else stay
@@ -71,7 +69,7 @@ def _cells(given: Any, book: Codebook) -> dict[str, Any]:
 
 
 def _row_of(stay: Stay) -> dict[str, Any]:
-    times = {name: None if (time := getattr(stay, name)) is None else clock.as_text(time) for name in _TIMES}
+    times = {name: None if (time := getattr(stay, name)) is None else clock.as_text(time) for name in STAY_TIMES}
     return json.loads(stay.fields) | times | {"stay": stay.stay, "subject": stay.subject}
 
 
