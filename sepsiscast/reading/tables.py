@@ -87,12 +87,13 @@ class Table:
         if hasattr(self._source, "iloc"):
             lazy = pl.LazyFrame({name: from_pandas(self._source.iloc[:, at]) for name, at in positions.items()})
         else:
-            lazy = self._lazy().select(pl.nth(at).alias(name) for name, at in positions.items())
-        lazy = lazy.with_row_index(LINE, 1)
-        if not self._path:
-            yield from ((part, []) for part in with_marks(lazy.collect(), rules).iter_slices(PIECE_ROWS))
-        else:
-            yield from ((with_marks(part, rules), []) for part in lazy.collect_batches(chunk_size=PIECE_ROWS))
+            lazy = self._lazy().select(pl.nth(list(positions.values())))
+        # Each step in a lazy query would hold a few hundred megabytes of rows, so parts are named and numbered here.
+        parts, line = lazy.collect_batches(chunk_size=PIECE_ROWS) if self._path else [lazy.collect()], 1
+        for part in parts:
+            part.columns = columns
+            part, line = with_marks(part.with_row_index(LINE, line), rules), line + len(part)
+            yield from ((piece, []) for piece in part.iter_slices(PIECE_ROWS))
 
     def _lazy(self) -> "pl.LazyFrame":
         import polars as pl

@@ -90,7 +90,9 @@ def transaction(connection: sqlite3.Connection) -> Iterator[None]:
 @contextlib.contextmanager
 def _connected(path: Path) -> Iterator[sqlite3.Connection]:
     try:
-        connection = sqlite3.connect(path.absolute(), _WAIT_SECONDS, isolation_level=None, check_same_thread=False)
+        connection = sqlite3.connect(
+            path.absolute(), timeout=_WAIT_SECONDS, isolation_level=None, check_same_thread=False
+        )
         with contextlib.closing(connection):
             connection.executescript(
                 "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON;"  # A commit survives a power cut.
@@ -123,7 +125,7 @@ def _check_format(connection: sqlite3.Connection, path: Path) -> None:
 def _sole_use(path: Path) -> Iterator[None]:
     """SQLite's lock on an empty file works on every platform, and ends with its process, even a killed one."""
     make_private(beside(path, ".lock"))
-    with contextlib.closing(sqlite3.connect(beside(path, ".lock"), 0, isolation_level=None)) as lock:
+    with contextlib.closing(sqlite3.connect(beside(path, ".lock"), timeout=0, isolation_level=None)) as lock:
         try:
             lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE;")
         except sqlite3.OperationalError as error:
