@@ -20,7 +20,7 @@ def features(
     cohort = load_source(data, resolve_mapping(mapping), Workers(jobs), model.needs)
     matrix, first = np.empty((len(cohort.values), model.features.size), np.float32, order="F"), 0
     places = np.argsort(cohort.input_order)
-    for block in feature_blocks(model.features, model.means, cohort):
+    for block in feature_blocks(model, cohort):
         matrix[places[first : first + len(block)]] = block
         first += len(block)
     patients = pl.Series("patient", cohort.ids.tolist()).gather(cohort.stay_of_row[cohort.input_order])

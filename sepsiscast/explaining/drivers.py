@@ -83,7 +83,7 @@ def _driver(model: Model, all_charts: dict[str, Chart], source: Source, contribu
 
 def _contributions(model: Model, rows: np.ndarray) -> tuple[np.ndarray, float]:
     """Each feature's share of the last row's raw score, and the score that the trees expect."""
-    features = model.features.advance(model.means, model.features.new_state(), rows)
+    features = model.features.advance(model.stand_ins, model.features.new_state(), rows)
     total = np.zeros(model.features.size + 1)
     for booster, weight in zip(_opened(model.boosters), model.weights, strict=True):
         total += weight * np.asarray(booster.predict(features, pred_contrib=True, num_threads=1))[0]

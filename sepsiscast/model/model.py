@@ -22,7 +22,7 @@ class Model:
     name: str
     recipe: str  # The name of the recipe that made its first trees.
     features: FeatureSet
-    means: np.ndarray  # (variables,) what stands in for each until it is first measured
+    stand_ins: np.ndarray  # (variables,) what is taken for each until it is first measured
     boosters: tuple[str, ...]  # LightGBM's text format
     weights: tuple[float, ...]  # The score is the boosters' weighted sum.
     calibration: Calibration = field(default_factory=Calibration)
@@ -53,7 +53,7 @@ class Model:
     @functools.cached_property
     def digest(self) -> str:
         """Names all that decides this model's risks and alerts."""
-        facts = self.features.names, self.means.tolist(), self.boosters, self.weights, self.calibration, self.policy
+        facts = self.features.names, self.stand_ins.tolist(), self.boosters, self.weights, self.calibration, self.policy
         return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]
 
     def with_policy(self, *, threshold: float | None = None, snooze: int | None = None) -> "Model":

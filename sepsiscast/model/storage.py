@@ -49,7 +49,7 @@ def pack_model(model: Model) -> bytes:
             for text, weight in zip(model.boosters, model.weights, strict=True)
         ],
         "own_variables": [_facts(variable) for variable in model.schema.variables[len(CHALLENGE) :]],
-        "stand_ins": dict(zip(model.schema.names, model.means.tolist(), strict=True)),
+        "stand_ins": dict(zip(model.schema.names, model.stand_ins.tolist(), strict=True)),
         "window": model.features.window,
         "feature_names": model.features.names,
     }
@@ -147,7 +147,7 @@ def _from_manifest(manifest: dict[str, Any], boosters: tuple[str, ...], trained_
         name=str(manifest["name"]),
         recipe=str(manifest["recipe"]),
         features=FeatureSet(tuple(manifest["feature_names"]), manifest["window"], schema),
-        means=np.array(_finite([manifest["stand_ins"][name] for name in schema.names])),
+        stand_ins=np.array(_finite([manifest["stand_ins"][name] for name in schema.names])),
         boosters=boosters,
         weights=_finite([booster["weight"] for booster in manifest["boosters"]]),
         calibration=calibration,

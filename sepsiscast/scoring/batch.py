@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sepsiscast.featurising.featureset import FeatureSet
 from sepsiscast.model.forest import ROWS_TOGETHER
 from sepsiscast.model.model import Model
 from sepsiscast.records.cohort import Cohort
@@ -14,17 +13,18 @@ from sepsiscast.workers import Workers
 _ROWS_A_TASK = 1 << 15
 
 
-def feature_blocks(features: FeatureSet, means: np.ndarray, cohort: Cohort) -> Iterator[np.ndarray]:
+def feature_blocks(model: Model, cohort: Cohort) -> Iterator[np.ndarray]:
     """Every hour's features, in blocks of as many rows as the forest walks together."""
+    features = model.features
     state, values = features.new_state(), cohort.values_for(features.schema)
     for first in range(0, len(values), ROWS_TOGETHER):
         rows = slice(first, first + ROWS_TOGETHER)
-        yield features.extract(means, state, values[rows], cohort.starts[rows])
+        yield features.extract(model.stand_ins, state, values[rows], cohort.starts[rows])
 
 
 def tree_scores(model: Model, cohort: Cohort) -> np.ndarray:
     """Shape (hours,): the ensemble's raw score, before the stay-length term and calibration."""
-    return np.concatenate(list(map(model.forest.predict, feature_blocks(model.features, model.means, cohort))))
+    return np.concatenate(list(map(model.forest.predict, feature_blocks(model, cohort))))
 
 
 def tree_scores_in_parallel(model: Model, cohort: Cohort, workers: Workers) -> np.ndarray:

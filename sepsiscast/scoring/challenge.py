@@ -54,13 +54,13 @@ def get_sepsis_score(data: np.ndarray, model: Model) -> tuple[float, int]:
     last.model = None  # An error or an interrupt below leaves nothing to build on.
     if len(data) > len(last.rows):
         last.rows = np.empty((max(2 * len(data), 512), WIDTH), dtype=np.int64)
-    rows = _new_rows(data, last.rows, known, len(model.means))
+    rows = _new_rows(data, last.rows, known, len(model.stand_ins))
     hour: int | None = last.hour.item()
     if len(rows) == len(data):
         last.state, hour = model.features.new_state(), None
     for index in range(len(rows)):
         rows[index, _CLOCK] = last.hour[0] = hour = _next_hour(hour, rows.item(index, _CLOCK))
-    scores = model.forest.predict(model.features.advance(model.means, last.state, rows))
+    scores = model.forest.predict(model.features.advance(model.stand_ins, last.state, rows))
     risk = model.calibration.risk(scores, last.hour).item()
     last.model, last.count = model, len(data)
     return risk, int(model.policy.alarms(risk))

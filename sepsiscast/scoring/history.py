@@ -74,8 +74,8 @@ class History:
         if state is None:
             state = model.features.new_state()
             if self._scored:
-                model.features.advance(model.means, state, self._rows[: self._scored])
-        features = model.features.extract(model.means, state, rows, np.zeros(len(rows), dtype=bool))
+                model.features.advance(model.stand_ins, state, self._rows[: self._scored])
+        features = model.features.extract(model.stand_ins, state, rows, np.zeros(len(rows), dtype=bool))
         hours = np.array(self.hours[self._scored : count])
         self._risks[self._scored : count] = model.calibration.risk(model.forest.predict(features), hours)
         self._scored, self._state = count, state

@@ -24,7 +24,7 @@ class BaseTrees(NamedTuple):
         return replace(
             base,
             features=features,
-            means=np.append(base.means, stand_ins.medians(cohort, stays, added)),
+            stand_ins=np.append(base.stand_ins, stand_ins.medians(cohort, stays, added)),
             boosters=tuple(_widened(text, base.features.size, features.size) for text in base.boosters),
             weights=tuple(weight * self.share for weight in base.weights),
         )

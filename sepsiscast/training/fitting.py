@@ -111,7 +111,7 @@ class Trainer:
         clean = Sample(weights, lambda part, _: part.values_for(model.schema))
         if not self.recipe.degrades:
             return [clean]
-        fillers = np.array([model.means, stand_ins.means(cohort, stays, model.schema)])
+        fillers = np.array([model.stand_ins, stand_ins.means(cohort, stays, model.schema)])
 
         def poorer(part: Cohort, number: int) -> np.ndarray:
             return degraded(part, model.schema, fillers, np.random.default_rng([self.seed, number]))

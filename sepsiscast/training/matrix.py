@@ -76,5 +76,5 @@ class FeatureRows(lightgbm.Sequence):
             needed = (part.per_stay(kept) > 0)[part.stay_of_row]
             part = part.where(needed)
             rows = values_of(part, index), part.starts, kept[needed]
-            self._last = index, features.extract(self._model.means, features.new_state(), *rows)
+            self._last = index, features.extract(self._model.stand_ins, features.new_state(), *rows)
         return self._last[1]

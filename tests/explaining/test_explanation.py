@@ -28,7 +28,7 @@ def test_contributions_add_up_to_the_score(hour, each_model):
 
 def test_a_variable_gets_lightgbms_contributions_of_its_own_features():
     model = sepsiscast.load_model("paper")  # Each of its features comes from one variable.
-    features = model.features.advance(model.means, model.features.new_state(), FEVERISH[:, :-1].copy())
+    features = model.features.advance(model.stand_ins, model.features.new_state(), FEVERISH[:, :-1].copy())
     shares = sum(
         weight * lightgbm.Booster(model_str=text).predict(features, pred_contrib=True)[0]
         for text, weight in zip(model.boosters, model.weights, strict=True)

@@ -43,7 +43,7 @@ def test_nothing_about_a_folds_model_comes_from_that_fold(name, changes, spare, 
     second = cross_validate(replace(trainer, shared=SharedCohort(altered)))
 
     def learned(model):
-        return model.boosters, model.means.tolist(), model.calibration, model.threshold
+        return model.boosters, model.stand_ins.tolist(), model.calibration, model.threshold
 
     assert learned(first.models[0]) == learned(second.models[0])
     assert learned(first.models[1]) != learned(second.models[1])
