@@ -12,7 +12,7 @@ import sys
 import pytest
 
 from sepsiscast.cli.parser import COMMANDS, build_parser
-from sepsiscast.schema.variables import VARIABLES
+from sepsiscast.schema.variables import CHALLENGE
 from tests.conftest import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -51,7 +51,7 @@ def test_links_lead_somewhere(page):
 
 def test_the_table_of_variables_is_the_codes():
     lines = (ROOT / "docs/input.md").read_text().splitlines()
-    for each in (variable for variable in VARIABLES if not variable.is_flag):
+    for each in (variable for variable in CHALLENGE if not variable.is_flag):
         (row,) = (line for line in lines if f"`{each.name}` {each.low:,g}\N{EN DASH}{each.high:,g}" in line)
         unit, _, others = map(str.strip, row.split("|")[1:-1])
         assert (unit, others) == (each.unit, ", ".join(other for other, *_ in each.conversions))

@@ -1,4 +1,4 @@
-"""The `sepsiscast` command: argument parsing and printing, nothing else."""
+"""The `sepsiscast` command: it parses arguments, calls the library, and prints."""
 
 import argparse
 import contextlib

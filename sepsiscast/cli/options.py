@@ -66,22 +66,14 @@ def add_model(parser: argparse.ArgumentParser, *, several: bool = False) -> None
     )
 
 
-def models_of(options: argparse.Namespace) -> list["Model"]:
-    """Every model that was named, or else the default."""
+def model_of(options: argparse.Namespace) -> "Model":
     from sepsiscast.model.catalog import load_and_name
 
-    models = []
-    for choice in options.model or [None]:
-        model, announcement = load_and_name(choice)
-        log.info(announcement)
-        models.append(model.with_policy(threshold=options.threshold, snooze=options.snooze))
-    return models
-
-
-def model_of(options: argparse.Namespace) -> "Model":
     if len(options.model) > 1:
         raise SepsiscastError("--model is given more than once, and this command takes one. See `sepsiscast compare`.")
-    return models_of(options)[0]
+    model, announcement = load_and_name(*options.model)
+    log.info(announcement)
+    return model.with_policy(threshold=options.threshold, snooze=options.snooze)
 
 
 def add_workers(parser: argparse.ArgumentParser, *, cluster: bool = False) -> None:
@@ -145,7 +137,6 @@ def declarations_of(options: argparse.Namespace) -> "Mapping":
         sex=_grouped(options.sex),
         decimal=options.decimal,
         variables=list(map(_variable, options.variable)),
-        kept=getattr(options, "by", None) or (),
         sepsis=options.sepsis or "",
     )
 

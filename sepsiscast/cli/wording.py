@@ -5,7 +5,7 @@ import shlex
 
 from sepsiscast.errors import SepsiscastError, Setting
 
-_SINGULAR = {"columns": "column", "units": "unit", "variables": "variable", "kept": "by"}
+_SINGULAR = {"columns": "column", "units": "unit", "variables": "variable"}
 
 
 def as_option(setting: Setting) -> str:

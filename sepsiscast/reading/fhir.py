@@ -147,12 +147,6 @@ class FhirRows:
         }
 
 
-def rows_of(resource: Any) -> FhirRows:
-    rows = FhirRows()
-    rows.add(resource)
-    return rows
-
-
 def _identifier(url: str) -> str:
     return re.split(r"[/:|]", url.partition("/_history/")[0])[-1]
 

@@ -57,10 +57,6 @@ class Cleaner:
         kinds); and an impossible value of each variable, if it has one."""
         return _clean(np.ascontiguousarray(numbers), offsets, self._rules)
 
-    def clean_rows(self, rows: np.ndarray) -> np.ndarray:
-        """A new array of shape (rows, variables)."""
-        return _clean(rows.T.copy(), np.array([0, len(rows)]), self._rules)[0]
-
     def clean_values(self, values: np.ndarray, columns: np.ndarray, stated: np.ndarray) -> np.ndarray:
         """Values of any variables. Where the unit was `stated`, they are in ours already, and nothing is guessed."""
         return _clean_values(np.array(values, np.float64), columns.astype(np.int64), np.array(stated), self._rules)

@@ -17,8 +17,8 @@ from sepsiscast.schema.variables import Needs
 def problems_in(evidence: Evidence, needs: Needs, *, is_folder: bool) -> list[SepsiscastError]:
     """One odd file among others does not stop a folder."""
     fewest_stays = 2 if is_folder and evidence.stays + len(evidence.refused) > 1 else 1
-    values = value_problems(evidence, fewest_stays=fewest_stays)
-    values = values if evidence.found else []  # Events were judged already, each by its own unit.
+    # Events have no columns. They were judged already, each by its own unit.
+    values = value_problems(evidence, fewest_stays=fewest_stays) if evidence.found else []
     problems = [
         *evidence.problems,
         *clock_problems(evidence.signs, evidence.hours),

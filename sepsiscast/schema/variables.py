@@ -98,8 +98,7 @@ class Schema:
 
 _ENTRIES = tomllib.loads(Path(__file__).with_name("variables.toml").read_text("utf-8"))
 BUILT_IN = Schema(tuple(variable_from(name, entry) for name, entry in _ENTRIES.items()))
-VARIABLES = BUILT_IN.variables[: BUILT_IN.index("ICULOS") + 1]
-CHALLENGE = Schema(VARIABLES)
+CHALLENGE = Schema(BUILT_IN.variables[: BUILT_IN.index("ICULOS") + 1])
 GCS = BUILT_IN["GCS"]
 
 
@@ -114,8 +113,6 @@ NO_NEEDS = Needs()
 NAMES = CHALLENGE.names
 WIDTH = len(NAMES)
 VITALS = tuple(variable.name for variable in CHALLENGE if variable.kind == "vital")
-MEASUREMENTS = NAMES.index("Age")  # Columns before this one are vital signs and laboratory values.
-CLOCK = NAMES.index("ICULOS")
 LAST_HOUR = int(CHALLENGE["ICULOS"].high)
 
 LABEL = "SepsisLabel"

@@ -63,10 +63,6 @@ def column_names(path: Path) -> list[str]:
         return []
 
 
-def check_prediction_table(path: Path) -> None:
-    check_replaceable(path, "a table of predictions", is_prediction_table)
-
-
 def is_prediction_table(path: Path) -> bool:
     return [name for name in column_names(path) if name not in (ALERT, _TIME)] == _COLUMNS
 
@@ -74,7 +70,7 @@ def is_prediction_table(path: Path) -> bool:
 @contextlib.contextmanager
 def prediction_table(path: Path) -> Iterator[Append]:
     """A `table_writer` that replaces only a table of predictions."""
-    check_prediction_table(path)
+    check_replaceable(path, "a table of predictions", is_prediction_table)
     with table_writer(path) as append:
         yield append
 

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.reading.fhir import rows_of
+from sepsiscast.reading.fhir import FhirRows
 from sepsiscast.schema.layout import FhirEncounters
 from tests.events.helpers import load, measured, notes
 
@@ -95,6 +95,12 @@ def test_resources_become_a_labelled_stay(write, tmp_path):
     assert [cohort.column(name)[0] for name in ("Age", "Gender", "HospAdmTime", "Unit1")] == [63, 0, -10, 1]
     assert cohort.onsets.tolist() == [6] and cohort.details["first_antibiotic"].tolist() == [9]
     assert all(cause in notes(cohort) for cause in ("3 withdrawn", "1 malformed", "1 resource of another kind"))
+
+
+def rows_of(resource):
+    rows = FhirRows()
+    rows.add(resource)
+    return rows
 
 
 def test_spells_in_an_icu_within_one_encounter_are_stays():
