@@ -9,6 +9,7 @@ from sepsiscast.evaluation.intervals import FEWEST_PEOPLE
 from sepsiscast.evaluation.summary import Scored
 from sepsiscast.records.cohort import Cohort
 
+HOURS_IN_100_DAYS = 2400
 _HOUR_BANDS = (0, 12, 24, 36, 48, 60, 72, 96, 120, 168, 240, 336)
 
 
@@ -28,7 +29,7 @@ def previous(cohort: Cohort, values: np.ndarray) -> np.ndarray:
 
 
 def hundreds_of_days(cohort: Cohort) -> float:
-    return float(cohort.spans.sum() / 2400)
+    return float(cohort.spans.sum() / HOURS_IN_100_DAYS)
 
 
 def episode_starts(scored: Scored) -> np.ndarray:

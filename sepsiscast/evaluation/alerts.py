@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sepsiscast.evaluation.alarms import hundreds_of_days, lead_times, share
+from sepsiscast.evaluation.alarms import HOURS_IN_100_DAYS, hundreds_of_days, lead_times, share
 from sepsiscast.evaluation.intervals import Estimate, divide, rate_estimate, resampled_sums, share_estimate
 from sepsiscast.model.policy import AlertPolicy
 from sepsiscast.records.cohort import FIRST_ANTIBIOTIC, Cohort
@@ -78,7 +78,7 @@ def alert_terms(cohort: Cohort, counts: AlertCounts) -> dict[str, tuple[np.ndarr
     alerts, warned, found, earlier, before_antibiotics, alerted = np.array(counts, dtype=float)
     septic, well = cohort.septic.astype(float), (~cohort.septic).astype(float)
     return {
-        "load": (alerts, cohort.spans / 2400),
+        "load": (alerts, cohort.spans / HOURS_IN_100_DAYS),
         "sensitivity": (found, septic),
         "ppv": (found, warned),
         "npv": (well * (1 - warned), 1 - warned),

@@ -15,6 +15,7 @@ from sepsiscast.events.stays import AS_WRITTEN, stay_variables
 from sepsiscast.records.sense import unit_problem
 from sepsiscast.schema import units
 from sepsiscast.schema.concepts import LABEL_CONCEPTS, VASOPRESSORS
+from sepsiscast.schema.mapping import DECIMAL_ADVICE
 from sepsiscast.schema.variables import CHALLENGE, GCS
 
 TIME_ADVICE = 'Export times as 2024-03-25 14:05, or give their form in the mapping: time_format = "%d %b %Y %H%M".'
@@ -93,7 +94,8 @@ def _value_problems(book: Codebook, tally: Tally) -> list[SepsiscastError]:
         if causes[decoding.AMBIGUOUS]:
             found["decimal"] = SepsiscastError(
                 f"{name} has values such as 1,200 or 1.200, which could be decimals or hold a thousands separator. ",
-                *("Declare the decimal mark with ", Setting("decimal", "."), " or ", Setting("decimal", ","), "."),
+                *DECIMAL_ADVICE,
+                ".",
             )
         given = {units.spelling(kind.unit): kind.unit for kind, _ in rows if kind.unit}
         if has_no_unit(book.concepts[name]) and len(given) > 1:

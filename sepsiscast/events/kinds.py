@@ -6,6 +6,7 @@ from typing import Any
 
 from sepsiscast.errors import Setting
 from sepsiscast.reading.finding import NoTableError, find_table
+from sepsiscast.reading.tables import Table
 from sepsiscast.schema.mapping import Mapping
 
 TABLES, MEDS, FHIR = "tables", "MEDS", "FHIR"
@@ -58,8 +59,6 @@ def _is_fhir(path: Path) -> bool:
 
 
 def _is_meds_data(folder: Path) -> bool:
-    from sepsiscast.reading.tables import Table
-
     shard = next(folder.rglob("*.parquet"), None)
     return shard is not None and {"subject_id", "time", "code"} <= set(Table(shard).header)
 

@@ -10,10 +10,9 @@ from sepsiscast.errors import SepsiscastError
 from sepsiscast.events.decoding import Decoded, as_key, factorised
 from sepsiscast.events.hours import seconds_since
 from sepsiscast.events.times import NEVER
-from sepsiscast.records.timeline import DAY, HOUR, Events, ranges
+from sepsiscast.records.timeline import DAY, HOUR, TREATMENT_REACH, Events, ranges
 from sepsiscast.schema.variables import LAST_HOUR
 
-_TREATMENT_REACH = 7 * DAY  # A culture, and then a whole course of antibiotics, can lie this far outside a stay.
 _FAR = 1 << 30  # Seconds: beyond any stay, and within 32 bits.
 
 
@@ -68,7 +67,7 @@ class Roster:
             rows = np.append(rows, np.repeat(nameless, counts))
             stays = np.append(stays, self._stays_by_subject[ranges(self._firsts[subject], counts)].astype(np.int32))
             nameless = nameless[counts == 0]
-        times, reach = (decoded.time, decoded.available, decoded.end), (is_treatment * _TREATMENT_REACH)
+        times, reach = (decoded.time, decoded.available, decoded.end), (is_treatment * TREATMENT_REACH)
         rows, stays, seconds = _within_reach(rows, stays, times, decoded.concept, reach, self.admitted, self.leaves)
         at, known, until = seconds
         return (

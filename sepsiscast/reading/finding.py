@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sepsiscast.errors import SepsiscastError
+from sepsiscast.reading.tables import PARQUET_SUFFIXES, Table
 
 if TYPE_CHECKING:
     import polars as pl
 
-_SUFFIXES = (*(f".{kind}{gz}" for kind in ("csv", "tsv", "psv", "txt") for gz in ("", ".gz")), ".parquet", ".pq")
+_SUFFIXES = (*(f".{kind}{gz}" for kind in ("csv", "tsv", "psv", "txt") for gz in ("", ".gz")), *PARQUET_SUFFIXES)
 _SHARD_NUMBER = r"[-_. ]?(part|shard|chunk)?[-_.]?\d[-_\d]*(of[-_\d]+)?(\.\w+)+"
 
 
@@ -48,8 +49,6 @@ def find_table(folder: Path, name: str) -> list[Path]:
 def read_whole(shards: Sequence[Any], columns: Sequence[str] | None = None) -> "pl.DataFrame":
     """A small table's files or frames, as one frame."""
     import polars as pl
-
-    from sepsiscast.reading.tables import Table
 
     frames = []
     for table in map(Table, shards):

@@ -26,6 +26,7 @@ from sepsiscast.records.columns import Columns, Found
 from sepsiscast.records.evidence import Evidence, Tally, tallies_of
 from sepsiscast.records.filling import filled_variables, filling_problem, may_be_filled
 from sepsiscast.records.preprocessing import FEW, LARGE_VITALS, MOST, SENTINEL, is_never_zero, preprocessing_problem
+from sepsiscast.schema.mapping import SEX_EXAMPLE
 from sepsiscast.schema.names import DECLARED
 from sepsiscast.schema.variables import Schema, Variable
 
@@ -167,8 +168,7 @@ def _code_problem(tally: Tally, fewest_stays: int) -> SepsiscastError | None:
         return SepsiscastError(
             cause, "If that means missing, say ", Setting("missing", f"{tally.example:g}", name), "."
         )
-    female, male = Setting("sex", "2", "female"), Setting("sex", "1", "male")
-    return SepsiscastError(cause, "Look up your codes and declare them, as in ", female, " with ", male, ".")
+    return SepsiscastError(cause, "Look up your codes and declare them, as in ", *SEX_EXAMPLE, ".")
 
 
 def _pulse_oximetry(evidence: Evidence) -> SepsiscastError | None:

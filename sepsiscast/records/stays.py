@@ -13,12 +13,12 @@ from sepsiscast.reading.faults import LINE, Fault
 from sepsiscast.reading.frames import as_text
 from sepsiscast.reading.numbers import MARK, Doubt, read_series
 from sepsiscast.records.columns import Columns
+from sepsiscast.schema.mapping import DECIMAL_ADVICE
 from sepsiscast.schema.names import plain
 
 if TYPE_CHECKING:
     import polars as pl
 
-_DECIMAL_ADVICE = (". Declare the decimal mark with ", Setting("decimal", "."), " or ", Setting("decimal", ","))
 _CLOCK_ADVICE = ". Give hours since ICU admission, or give dates and times as timestamped events"
 _TOTALS = frozenset({"total", "totals", "grand total", "sum", "mean", "average"})
 
@@ -136,7 +136,7 @@ def _read_numbers(frames: Sequence["pl.DataFrame"], stays: RawStays) -> None:
             if numbers.causes and variable.is_measured and variable.name in columns.wanted.optional:
                 values[rows][numbers.unreadable] = np.inf  # Nobody asked for it, so "3T" is merely impossible.
             elif numbers.causes:
-                advice = _DECIMAL_ADVICE * any(isinstance(cause, Doubt) for cause in numbers.causes)
+                advice = (". ", *DECIMAL_ADVICE) * any(isinstance(cause, Doubt) for cause in numbers.causes)
                 advice = advice or (_CLOCK_ADVICE,) * (variable.kind == "clock")
                 lines = stays.lines[rows][numbers.unreadable]
                 stays.faults.append(Fault(lines, found.column, ("{}", *advice), numbers.causes))

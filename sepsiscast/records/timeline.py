@@ -7,6 +7,7 @@ import numpy as np
 
 HOUR = 3600
 DAY = 24 * HOUR
+TREATMENT_REACH = 7 * DAY  # A culture, and then a whole course of antibiotics, can lie this far outside a stay.
 _STAY_STRIDE = 1 << 33  # Further than any two times of one stay lie apart.
 
 

@@ -14,6 +14,8 @@ from sepsiscast.schema.variables import BUILT_IN, CHALLENGE, GCS, Needs, Schema,
 
 SEPSIS_DEFINITIONS = ("challenge", "mimic-code")
 EVERY_VARIABLE = "all"  # A key of `missing`.
+DECIMAL_ADVICE = ("Declare the decimal mark with ", Setting("decimal", "."), " or ", Setting("decimal", ","))
+SEX_EXAMPLE = (Setting("sex", "2", "female"), " with ", Setting("sex", "1", "male"))
 
 
 @dataclass(eq=False)
@@ -55,8 +57,7 @@ class Mapping:
             if found := self.match(name):
                 known_conversion(found.variable, unit)
         if self.sex and (set(self.sex) != {"female", "male"} or set(self.sex["female"]) & set(self.sex["male"])):
-            female, male = Setting("sex", "2", "female"), Setting("sex", "1", "male")
-            raise SepsiscastError("Give a code for each sex, and not the same, as in ", female, " with ", male, ".")
+            raise SepsiscastError("Give a code for each sex, and not the same, as in ", *SEX_EXAMPLE, ".")
         if self.decimal not in (None, ".", ","):
             raise SepsiscastError(Setting("decimal"), f' is "." or ",", not {self.decimal!r}.')
         if self.sepsis not in SEPSIS_DEFINITIONS:

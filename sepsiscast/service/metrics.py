@@ -6,6 +6,7 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, ProcessColl
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
+from sepsiscast.evaluation.alarms import HOURS_IN_100_DAYS
 from sepsiscast.evaluation.profile import profile
 from sepsiscast.service import clock
 from sepsiscast.service.receipt import Receipt
@@ -45,7 +46,7 @@ class Metrics(Collector):
         yield _gauges("model", "The model in use.", "digest", {ward.model.digest: 1})
         yield CounterMetricFamily("sepsiscast_alerts", "Alerts ever issued.", ward.store.alerts_issued())
         hours, alerts = ward.store.load_since(ward.now() - _LOAD_DAYS * clock.DAY)
-        load = 100 * 24 * alerts / hours if hours else float("nan")
+        load = HOURS_IN_100_DAYS * alerts / hours if hours else float("nan")
         yield GaugeMetricFamily("sepsiscast_alerts_per_100_days", f"Patient-days, of the last {_LOAD_DAYS} days.", load)
         yield from self._drift()
 

@@ -6,11 +6,12 @@ import time
 from pathlib import Path
 
 from sepsiscast.errors import SepsiscastError
+from sepsiscast.records.timeline import TREATMENT_REACH
 from sepsiscast.service import clock, database
 from sepsiscast.writing.files import check_writable, replacing
 
 # A person's own events stay while they could belong to another of their stays, which looks back for days.
-_LOOK_BACK = 7 * clock.DAY
+_LOOK_BACK = TREATMENT_REACH * clock.SECOND
 # Old resources of people with no stay, and old Encounters that ended, which would bring their stays back.
 _ERASE_RESOURCES = """
     DELETE FROM resources WHERE received < :cutoff AND subject IS NOT NULL AND (

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from sepsiscast.reading.tables import PARQUET_SUFFIXES
 from sepsiscast.schema.variables import ALARM, ALERT, PROBABILITY
 from sepsiscast.writing.files import check_replaceable, head, replacing
 
@@ -16,8 +17,7 @@ if TYPE_CHECKING:
 
 Append = Callable[["pl.DataFrame"], None]
 
-_PARQUET_SUFFIXES = (".parquet", ".pq")
-TABLE_SUFFIXES = (".csv", ".tsv", *_PARQUET_SUFFIXES)
+TABLE_SUFFIXES = (".csv", ".tsv", *PARQUET_SUFFIXES)
 _COLUMNS = ["patient", "ICULOS", PROBABILITY, ALARM]
 _TIME = "time"
 _FORMULA = r"^['=+\-@\t\r]"  # A leading apostrophe is escaped too, so that no two identifiers merge.
@@ -83,7 +83,7 @@ def table_writer(path: Path) -> Iterator[Append]:
 
         def append(frame: "pl.DataFrame") -> None:
             with _reporting(path):
-                if path.suffix.lower() in _PARQUET_SUFFIXES:
+                if path.suffix.lower() in PARQUET_SUFFIXES:
                     parts.append(draft.with_name(f"{len(parts)}.parquet"))
                     frame.write_parquet(parts[-1], compression="lz4", statistics=False)  # It is packed again.
                 else:
