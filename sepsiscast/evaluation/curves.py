@@ -24,7 +24,7 @@ def _means(groups: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
 def score_over_time(scored: Scored) -> dict[str, Any]:
     """Figure 1. Time runs to the onset or, for a non-septic patient, to the record's end."""
     cohort = scored.cohort
-    zero = np.where(cohort.septic, np.ceil(cohort.onsets), cohort.hours[cohort.offsets[1:] - 1]).astype(int)
+    zero = np.where(cohort.septic, np.ceil(cohort.onsets), cohort.last_hours).astype(int)
     place = cohort.hours - zero[cohort.stay_of_row] - _HOURS_SHOWN[0]
     shown, septic = (place >= 0) & (place < len(_HOURS_SHOWN)), cohort.septic[cohort.stay_of_row]
     groups = {"septic": shown & septic, "non_septic": shown & ~septic}

@@ -25,7 +25,7 @@ from sepsiscast.schema.concepts import (
 )
 from sepsiscast.schema.layout import Code, Layout, parse_layout
 from sepsiscast.schema.mapping import Mapping
-from sepsiscast.schema.names import Match, is_urea, plain
+from sepsiscast.schema.names import Match, plain, unit_under_name
 from sepsiscast.schema.variables import BUILT_IN, GCS, Schema, Variable
 
 UNMAPPED, PASSED_OVER, UNKNOWN_UNIT = "unmapped code", "code to pass over", "unknown unit"
@@ -138,8 +138,7 @@ class Codebook:
         in_name = in_name or (last if is_meds and last and units.conversion(variable, last) else None)
         unit: str | None = entry.units.get(written.unit or "", written.unit) or entry.unit
         unit = unit or self.mapping.unit_of(variable, written.code or "", in_name or None)
-        is_of_urea = unit and variable.name == "BUN" and is_urea(f"{written.code} {written.description}")
-        return f"{unit} urea" if is_of_urea and units.conversion(variable, f"{unit} urea") else unit
+        return unit_under_name(variable, f"{written.code} {written.description}", unit)
 
     def _entry(self, written: Written) -> Code | None:
         codes = [code for code in (written.code, *(written.aliases or "").splitlines()) if code]

@@ -107,6 +107,10 @@ def usual_names(role: str) -> set[str]:
     return {plain(role) + ending for ending in endings} | set(_OTHER_NAMES.get(role, "").split())
 
 
+def _no_column(names: Sequence[str], header: Sequence[str], origin: str) -> str:
+    return f"{origin} has no column {' or '.join(map(repr, names))}. Its columns are: {', '.join(header)}."
+
+
 def _named(header: Sequence[str], role: str, names: Sequence[str], origin: str) -> list[str]:
     """The columns that a mapping names, or else the one with the usual name."""
     found = []
@@ -116,7 +120,7 @@ def _named(header: Sequence[str], role: str, names: Sequence[str], origin: str) 
         if len(matches) > 1 or list(header).count(name) > 1:
             raise SepsiscastError(f"{origin}: two columns could be {role!r}: {' and '.join(matches)}.")
         if names and not matches:
-            raise SepsiscastError(f"{origin} has no column {name!r}. Its columns are: {', '.join(header)}.")
+            raise SepsiscastError(_no_column([name], header, origin))
         found += matches
     return found
 
@@ -124,8 +128,7 @@ def _named(header: Sequence[str], role: str, names: Sequence[str], origin: str) 
 def _require(roles: Sequence[str], found: dict[str, Any], header: Sequence[str], origin: str, section: str) -> None:
     if not found.keys() & roles:
         raise SepsiscastError(
-            f"{origin} has no column {' or '.join(map(repr, roles))}. Its columns are: {', '.join(header)}. "
-            f'Name yours in a mapping, under {section}, as in {roles[0]} = "YOURS".'
+            f'{_no_column(roles, header, origin)} Name yours in a mapping, under {section}, as in {roles[0]} = "YOURS".'
         )
 
 
@@ -147,7 +150,7 @@ def _shard(source: Any, table: EventsTable, mapping: Mapping) -> TableShard:
     roles = [*_ROLES, "admission"] if table.admission else _ROLES
     columns = {role: names for role in roles if (names := _named(header, role, getattr(table, role, ()), origin))}
     for name in {*table.wide, *table.skip} - set(header):
-        raise SepsiscastError(f"{origin} has no column {name!r}. Its columns are: {', '.join(header)}.")
+        raise SepsiscastError(_no_column([name], header, origin))
     needed: list[Sequence[str]] = [("stay", "subject"), ("time", "date")]
     if not table.wide and not table.otherwise:
         needed += [("code",), ("value", "text", "route")]
@@ -193,8 +196,8 @@ def stays_table(source: Any, book: Codebook) -> pl.DataFrame:
     chosen = vars(table) | {
         "stay": table.stay or mapping.patient_column or "",
         "site": table.site or mapping.site_column or "",
+        "subject": table.subject or mapping.subject_column or "",
     }
-    chosen["subject"] = table.subject or mapping.subject_column or ""
     columns = {
         role: _named(frame.columns, role, [chosen[role]] if chosen[role] else [], origin) for role in STAY_COLUMNS
     }

@@ -76,10 +76,8 @@ def shard_events(shard: Path, codes: MedsCodes, metadata: pl.DataFrame) -> Itera
     for frame in _frames(shard, _OPTIONAL | {codes.stay_column: "stay"}):
         about = frame.select("code").unique().join(metadata, on="code", how="left")
         if codes.item:
-            item = pl.col("code").str.extract(codes.item)
-            about = about.with_columns(
-                aliases=item
-            )  # The mapping's own choice of items stands, whatever their parents.
+            # The mapping's own choice of items stands, whatever their parents.
+            about = about.with_columns(aliases=pl.col("code").str.extract(codes.item))
         if codes.unit:
             about = about.with_columns(unit_in_code=pl.col("code").str.extract(codes.unit).replace("UNK", None))
         frame = frame.drop_nulls("time").join(about, on="code", how="left", maintain_order="left")

@@ -86,9 +86,14 @@ class Cohort:
         return np.diff(self.offsets)
 
     @property
+    def last_hours(self) -> np.ndarray:
+        """Shape (stays,): the ICULOS of each stay's last row."""
+        return self.hours[self.offsets[1:] - 1]
+
+    @property
     def spans(self) -> np.ndarray:
         """Each stay's hours from its first row to its last, skipped ones included."""
-        return self.hours[self.offsets[1:] - 1] - self.hours[self.offsets[:-1]] + 1
+        return self.last_hours - self.hours[self.offsets[:-1]] + 1
 
     @functools.cached_property
     def stay_of_row(self) -> np.ndarray:

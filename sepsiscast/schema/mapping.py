@@ -8,7 +8,7 @@ from typing import Any
 
 from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.schema.layout import Layout
-from sepsiscast.schema.names import DECLARED, Match, is_urea, match_name, plain, stated_unit
+from sepsiscast.schema.names import DECLARED, Match, match_name, plain, stated_unit, unit_under_name
 from sepsiscast.schema.units import conversion, known_conversion
 from sepsiscast.schema.variables import BUILT_IN, CHALLENGE, GCS, Needs, Schema, Variable
 
@@ -107,9 +107,7 @@ class Mapping:
         for key, declared in self.units.items():
             if self._is_about(key, variable):
                 name, unit = key, declared
-        if unit and variable.name == "BUN" and is_urea(name) and conversion(variable, f"{unit} urea"):
-            return f"{unit} urea"
-        return unit
+        return unit_under_name(variable, name, unit)
 
     def missing_for(self, variable: Variable) -> list[str]:
         """Values that mean missing everywhere spare the clock and the flags, and 0 and -1 spare HospAdmTime."""

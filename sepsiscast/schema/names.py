@@ -59,6 +59,12 @@ def is_urea(column: str) -> bool:
     return bool(re.search(r"urea(?![\W_]*n(itrogen|\b|_))", column, re.IGNORECASE)) and "bun" not in plain(column)
 
 
+def unit_under_name(variable: Variable, name: str, unit: str | None) -> str | None:
+    """Under a name that says urea, a unit of BUN measures urea."""
+    is_of_urea = unit and variable.name == "BUN" and is_urea(name) and conversion(variable, f"{unit} urea")
+    return f"{unit} urea" if is_of_urea else unit
+
+
 def lookalike(column: str, variables: Iterable[Variable]) -> Variable | None:
     """The variable that an unknown name may mean: a hint, a name with a harmless word or two, or a slip of the pen."""
     words, whole = re.findall(r"[^\W_]+", column.casefold())[:12], plain(column)[:64]

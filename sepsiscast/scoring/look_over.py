@@ -27,7 +27,7 @@ def why_not_the_challenges(data: Path, mapping: Mapping) -> str | None:
         return None
     if sample.findings.filled:
         return "their gaps were filled"
-    is_long = sample.hours[sample.offsets[1:] - 1][~sample.septic] > _CUT_OFF
+    is_long = sample.last_hours[~sample.septic] > _CUT_OFF
     if len(is_long) >= _FEWEST_STAYS and is_long.mean() > _MOST_PAST_CUT_OFF:
         return f"{is_long.mean():.0%} of the stays not labelled septic pass {_CUT_OFF} hours"
     return None

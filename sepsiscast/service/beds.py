@@ -114,7 +114,7 @@ class BedMaker:
             bed.changed_from = LAST_HOUR + 1
             if last := self._store.last_alert(bed.stay):
                 time, risk, digest = last
-                bed.history.last_alert = -((bed.stay.admitted - time) // clock.HOUR), risk
+                bed.history.last_alert = clock.hour_containing(time - bed.stay.admitted), risk
                 bed.alerted_elsewhere = digest != self._model.digest
         return beds
 

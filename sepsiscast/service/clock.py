@@ -1,12 +1,13 @@
 """The service's times: whole microseconds since 1970, in UTC."""
 
 import time
+from typing import Any
 
 import numpy as np
 
 from sepsiscast.events.times import DAY, HOUR, SECOND
 
-__all__ = ["DAY", "FAR", "HOUR", "MINUTE", "SECOND", "SKEW", "as_text", "as_texts", "now"]
+__all__ = ["DAY", "FAR", "HOUR", "MINUTE", "SECOND", "SKEW", "as_text", "as_texts", "hour_containing", "now"]
 
 MINUTE = 60 * SECOND
 SKEW = 5 * MINUTE  # How far a sender's clock may be from ours.
@@ -15,6 +16,11 @@ FAR = 1 << 62
 
 def now() -> int:
     return time.time_ns() // 1000
+
+
+def hour_containing(since_admission: Any) -> Any:
+    """The ICULOS, for a number or a Polars expression. An hour includes its end."""
+    return -(-since_admission // HOUR)
 
 
 def as_texts(moments: np.ndarray) -> list[str]:

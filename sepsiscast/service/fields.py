@@ -7,7 +7,7 @@ from typing import Any
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.events.codebook import Codebook
 from sepsiscast.events.tables import usual_names
-from sepsiscast.reading.numbers import MISSING
+from sepsiscast.reading.frames import MISSING
 from sepsiscast.schema.names import plain
 from sepsiscast.scoring.monitor import LONGEST_IDENTIFIER
 from sepsiscast.service import clock

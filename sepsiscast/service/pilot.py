@@ -101,7 +101,7 @@ def _on_rows(log: pl.DataFrame, stays: list[Stay], cohort: Cohort) -> pl.DataFra
     keys = pl.DataFrame(
         [(stay.key, stay.stay, stay.admitted) for stay in stays], ["stay", "name", "admitted"], orient="row"
     )
-    hour = -((pl.col("admitted") - pl.col("counts_at")) // clock.HOUR)
+    hour = clock.hour_containing(pl.col("counts_at") - pl.col("admitted"))
     log = log.join(keys.join(places, "name"), "stay", maintain_order="left")
     return log.with_columns(row=pl.col("first") + hour.clip(1, pl.col("hours")) - 1, in_time=hour <= pl.col("hours"))
 

@@ -90,7 +90,7 @@ def _steps(stays: pl.DataFrame, events: pl.DataFrame, delay_minutes: int) -> pl.
     """The stays' events and discharges, in order, each with the `hour` and `phase` in which it is sent."""
 
     def hour_at(moment: pl.Expr) -> pl.Expr:
-        return (-((pl.col("admitted") - moment).dt.total_microseconds() // clock.HOUR)).clip(1)
+        return clock.hour_containing((moment - pl.col("admitted")).dt.total_microseconds()).clip(1)
 
     delay = pl.duration(minutes=pl.col("code").is_in(_LABORATORY) * delay_minutes)
     sent = events.join(stays.select("stay", "admitted", "discharged"), "stay").with_columns(
