@@ -7,7 +7,7 @@ from examples.synthetic import make_stay, write_folder
 from sepsiscast.cli import main
 from sepsiscast.cli.entry import choose_model
 from sepsiscast.schema.mapping import Mapping
-from sepsiscast.scoring.look_over import why_not_the_challenges
+from sepsiscast.scoring.challenge_likeness import why_not_the_challenges
 from tests.conftest import ROOT, process
 from tests.helpers import frame_of
 

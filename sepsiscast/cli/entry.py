@@ -22,7 +22,7 @@ def train() -> NoReturn:
 def choose_model(options: argparse.Namespace) -> None:
     """Unless the user chose: the entry's model for the challenge's records, and the general one for a hospital's."""
     from sepsiscast.model.catalog import DEFAULT, ENTRY_DEFAULT, VARIABLE
-    from sepsiscast.scoring.look_over import why_not_the_challenges
+    from sepsiscast.scoring.challenge_likeness import why_not_the_challenges
 
     if any(options.model) or os.environ.get(VARIABLE):
         return

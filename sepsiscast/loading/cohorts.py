@@ -1,7 +1,6 @@
 """Whole cohorts in memory, for training, reports and the Python API."""
 
 import collections
-import contextlib
 import functools
 import logging
 import os
@@ -18,7 +17,6 @@ from sepsiscast.loading.sites import with_sites
 from sepsiscast.loading.sources import Files, Source, open_source, refusal
 from sepsiscast.records.cohort import Cohort, Findings, concatenate, stay_digests
 from sepsiscast.records.evidence import Evidence
-from sepsiscast.records.verdict import findings_in
 from sepsiscast.schema.mapping import Mapping
 from sepsiscast.schema.variables import LABEL, NO_NEEDS, ONSET, Needs
 from sepsiscast.workers import Workers
@@ -54,11 +52,16 @@ def load(source: Source, workers: Workers) -> tuple[Cohort, Evidence]:
     unlabelled = [cohort.ids[0] for cohort in cohorts if not cohort.labelled]
     if 0 < len(unlabelled) < len(cohorts):
         raise SepsiscastError(f"{source.origin}: {unlabelled[0]!r} has no labels, while other records have.")
+    return as_one(cohorts, evidence, findings), evidence
+
+
+def as_one(cohorts: Sequence[Cohort], evidence: Evidence, findings: Findings) -> Cohort:
+    """The parts that `read_all` gave."""
     cohort = concatenate(cohorts)
-    return replace(cohort, findings=findings, labelled=cohort.labelled and not has_no_outcomes(evidence)), evidence
+    return replace(cohort, findings=findings, labelled=cohort.labelled and not _has_no_outcomes(evidence))
 
 
-def has_no_outcomes(evidence: Evidence) -> bool:
+def _has_no_outcomes(evidence: Evidence) -> bool:
     """Whether all that it has for labels is an empty column of onsets."""
     return ONSET in evidence.found and not evidence.signs["onsets"] and not evidence.signs["stays with label values"]
 
@@ -66,16 +69,6 @@ def has_no_outcomes(evidence: Evidence) -> bool:
 def load_source(data: Any, mapping: Mapping, workers: Workers, needs: Needs = NO_NEEDS) -> Cohort:
     """One source, to be scored: its labels are not read."""
     return load(open_source(data, mapping, needs), workers)[0]
-
-
-def load_quietly(paths: Sequence[str], mapping: Mapping | None = None) -> Cohort | None:
-    """Those of some one-patient files that can be read, with their labels if they have any. It refuses nothing."""
-    for labels in (True, False):
-        with contextlib.suppress(SepsiscastError):
-            cohorts, evidence = read_all(open_source(Files(paths), mapping or Mapping(), labels=labels), Workers(1))
-            if cohorts:
-                return replace(concatenate(cohorts), findings=findings_in(evidence))
-    return None
 
 
 def load_patient(data: Any, patient: str | None, mapping: Mapping, needs: Needs = NO_NEEDS) -> Cohort:
@@ -106,7 +99,7 @@ def load_cohort(
         if len(cohort) == 1 and cohort.ids[0] == source.name == "data":
             cohort = replace(cohort, ids=np.array([str(number)], dtype=object))
         cohorts.append(cohort)
-        is_waiting.append(len(cohort) == 1 and has_no_outcomes(evidence))  # Well, if other patients have onsets.
+        is_waiting.append(len(cohort) == 1 and _has_no_outcomes(evidence))  # Well, if other patients have onsets.
     labelled = [source.origin for source, cohort in zip(opened, cohorts, strict=True) if cohort.labelled]
     for source, cohort, waits in zip(opened, cohorts, is_waiting, strict=True):
         if not cohort.labelled and labelled and not waits:

@@ -1,12 +1,11 @@
 """Reading a source so as to meet all of its problems, where a run stops at the first that blocks it."""
 
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from sepsiscast.errors import SepsiscastError, Setting
-from sepsiscast.loading.cohorts import has_no_outcomes, read_all
+from sepsiscast.loading.cohorts import as_one, read_all
 from sepsiscast.loading.sources import open_source, refusal
-from sepsiscast.records.cohort import Cohort, concatenate
+from sepsiscast.records.cohort import Cohort
 from sepsiscast.records.evidence import Evidence
 from sepsiscast.records.verdict import findings_in
 from sepsiscast.schema.mapping import EVERY_VARIABLE, Mapping
@@ -45,11 +44,7 @@ def try_reading(data: Any, mapping: Mapping, workers: Workers, needs: Needs) -> 
             break
         tried |= remedies.keys()
         mapping = with_settings(mapping, list(remedies))
-    cohort = concatenate(cohorts) if cohorts else None
-    if cohort is not None:
-        cohort = replace(
-            cohort, findings=findings_in(evidence), labelled=cohort.labelled and not has_no_outcomes(evidence)
-        )
+    cohort = as_one(cohorts, evidence, findings_in(evidence)) if cohorts else None
     return Trial(cohort, evidence, list(problems.values()))
 
 
