@@ -5,7 +5,6 @@ from pathlib import Path
 
 from sepsiscast.api.evaluate import evaluate
 from sepsiscast.cli import options as shared
-from sepsiscast.cli.options import mapping_of, utility_of
 from sepsiscast.writing.files import check_replaceable, head, write_whole
 
 EXAMPLES = """
@@ -35,9 +34,9 @@ def run(options: argparse.Namespace) -> None:
     scores = evaluate(
         options.labels,
         options.predictions,
-        utility=utility_of(options),
+        utility=shared.utility_of(options),
         threshold=options.threshold,
-        mapping=mapping_of(options),
+        mapping=shared.mapping_of(options),
         jobs=options.jobs,
     )
     if options.target:

@@ -5,7 +5,6 @@ import json
 from dataclasses import asdict
 
 from sepsiscast.cli import options as shared
-from sepsiscast.cli.options import model_of
 from sepsiscast.schema.variables import CHALLENGE
 
 EXAMPLES = """
@@ -18,7 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    model = model_of(options)
+    model = shared.model_of(options)
     facts = {
         "name": model.name,
         "trees": sum(text.count("\nTree=") for text in model.boosters),

@@ -5,7 +5,6 @@ import logging
 from pathlib import Path
 
 from sepsiscast.cli import options as shared
-from sepsiscast.cli.options import mapping_of, model_of, workers_of
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.loading.sources import refusal
 from sepsiscast.scoring.files import predict_files
@@ -32,14 +31,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    model, mapping = model_of(options), mapping_of(options)
+    model, mapping = shared.model_of(options), shared.mapping_of(options)
     if options.meds:
         from sepsiscast.scoring.meds import write_meds_predictions
 
-        hours = write_meds_predictions(model, options.source, options.target, mapping, workers_of(options))
+        hours = write_meds_predictions(model, options.source, options.target, mapping, shared.workers_of(options))
         log.info(f"Scored {hours:,} hours into {options.target}")
         return
-    done = predict_files(model, options.source, options.target, mapping, workers_of(options))
+    done = predict_files(model, options.source, options.target, mapping, shared.workers_of(options))
     if done.stays:
         log.info(f"Scored {done.hours:,} hours of {done.stays:,} stay(s) into {options.target}")
     if done.refused:

@@ -6,7 +6,6 @@ import logging
 from pathlib import Path
 
 from sepsiscast.cli import options as shared
-from sepsiscast.cli.options import mapping_of
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.events.kinds import is_events
 from sepsiscast.service import token
@@ -42,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     if not (options.token_file or token.given_token()):
         raise SepsiscastError(f"Give the service's token: --token-file DATABASE.token, or {token.VARIABLE}.")
-    mapping = mapping_of(options)
+    mapping = shared.mapping_of(options)
     if not is_events(options.data, mapping):
         raise SepsiscastError(f"{options.data} is no export of timestamped events. Hourly rows go to `stream`.")
     with contextlib.closing(Client(options.url, patience=_PATIENCE_SECONDS)) as client:

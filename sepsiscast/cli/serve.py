@@ -3,11 +3,10 @@
 import argparse
 import importlib
 import os
-import sys
 from pathlib import Path
 
 from sepsiscast.cli import options as shared
-from sepsiscast.cli.options import mapping_of, model_of
+from sepsiscast.cli.startup import hiding
 from sepsiscast.errors import require
 
 EXAMPLES = """
@@ -38,26 +37,17 @@ def run(options: argparse.Namespace) -> None:
     for module in ("starlette", "uvicorn", "prometheus_client"):
         require(module, "serve")
     os.environ.setdefault("POLARS_MAX_THREADS", "1")  # A request is too small to repay the waking of others.
-    _import_lightgbm_alone()
+    with hiding("pandas"):  # LightGBM would import it just because it is installed, for a tenth of the server's memory.
+        importlib.import_module("sepsiscast.openmp")
     from sepsiscast.service.server import serve
 
     serve(
         options.db,
-        model_of(options),
-        mapping_of(options),
+        shared.model_of(options),
+        shared.mapping_of(options),
         host=options.host,
         port=options.port,
         stale_hours=options.stale_after,
         certificate=options.tls_cert,
         key=options.tls_key,
     )
-
-
-def _import_lightgbm_alone() -> None:
-    """It would import pandas just because it is installed, for a tenth of the server's memory."""
-    sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
-    try:
-        importlib.import_module("sepsiscast.openmp")
-    finally:
-        if sys.modules["pandas"] is None:
-            del sys.modules["pandas"]

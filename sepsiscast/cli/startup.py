@@ -1,9 +1,11 @@
 """Setting up a process that is the command's alone, where imports are most of a short run."""
 
+import contextlib
 import gc
 import os
 import signal
 import sys
+from collections.abc import Iterator
 
 _RUN_NO_COMPILED_CODE = ("info", "backup", "purge")
 _BLAS = "scipy.linalg.cython_blas"
@@ -33,9 +35,16 @@ def _start_numba() -> None:
     """It would import SciPy's linear algebra just to see that it is there, and no compiled code of ours uses it."""
     from sepsiscast.compiled import start
 
-    sys.modules.setdefault(_BLAS, None)  # type: ignore[arg-type]
-    try:
+    with hiding(_BLAS):
         start()
+
+
+@contextlib.contextmanager
+def hiding(module: str) -> Iterator[None]:
+    """Meanwhile, a module that is not yet imported seems not to be installed."""
+    sys.modules.setdefault(module, None)  # type: ignore[arg-type]
+    try:
+        yield
     finally:
-        if sys.modules[_BLAS] is None:
-            del sys.modules[_BLAS]
+        if sys.modules[module] is None:
+            del sys.modules[module]

@@ -4,7 +4,6 @@ import argparse
 import sys
 
 from sepsiscast.cli import options as shared
-from sepsiscast.cli.options import mapping_of, model_of
 from sepsiscast.cli.wording import as_option
 from sepsiscast.scoring.monitor import Monitor
 from sepsiscast.scoring.stream import answer_lines
@@ -21,6 +20,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    mapping = mapping_of(options)
-    monitor = Monitor(model_of(options), mapping=mapping)
+    mapping = shared.mapping_of(options)
+    monitor = Monitor(shared.model_of(options), mapping=mapping)
     answer_lines(monitor, sys.stdin.buffer, sys.stdout, mapping.patient_column or "patient", as_option)
