@@ -2,10 +2,10 @@
 
 import importlib.util
 import itertools
-import json
-import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
+
+from sepsiscast.toml_quoting import toml_key, toml_text
 
 
 class Setting(NamedTuple):
@@ -24,14 +24,6 @@ class Setting(NamedTuple):
         if self.value is None:
             return f"`{self.name}`"
         return f"{self.name}{f'.{toml_key(self.key)}' if self.key else ''} = {toml_text(self.value)}"
-
-
-def toml_text(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
-
-
-def toml_key(key: str) -> str:
-    return key if re.fullmatch(r"[A-Za-z0-9_-]+", key) else toml_text(key)
 
 
 class SepsiscastError(ValueError):

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from sepsiscast.compiled import compiled
 from sepsiscast.events.codebook import PASSED_OVER, UNKNOWN_UNIT, UNMAPPED, Codebook, Meaning, Written
+from sepsiscast.events.distinct import factorised
 from sepsiscast.events.times import NEVER, Times, no_times, read_times
 from sepsiscast.reading.frames import MISSING, as_text
 from sepsiscast.reading.numbers import MARK, Doubt, read_series
@@ -32,7 +32,6 @@ CAUSES = (
     IMPOSSIBLE,
 )
 TIME_ROLES = ("time", "date", "available", "end")
-_FEW_ROWS = 16
 
 
 class Kinds(NamedTuple):
@@ -59,33 +58,6 @@ class Decoded(NamedTuple):
     tag: np.ndarray
     zoned: np.ndarray  # Whether any of its times is a true instant ...
     unzoned: np.ndarray  # ... and whether any is not.
-
-
-def factorised(frame: pl.DataFrame) -> tuple[pl.DataFrame, np.ndarray]:
-    """A frame's distinct rows, and each row's position among them."""
-    if len(frame) <= _FEW_ROWS:  # Looking for repeats would cost a live event more than it saved.
-        return frame, np.arange(len(frame))
-    firsts, positions = _distinct(frame.hash_rows().to_numpy(writable=True).view(np.int64))
-    return frame[firsts], positions
-
-
-@compiled
-def _distinct(hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Where each distinct hash first comes, and each one's position among those."""
-    size = 2
-    while size < 2 * len(hashes):
-        size *= 2
-    slots, firsts, positions = np.full(size, -1, np.int32), np.empty_like(hashes), np.empty_like(hashes)
-    count = 0
-    for row, key in enumerate(hashes):
-        slot = (key >> 20) & (size - 1)
-        while slots[slot] >= 0 and hashes[firsts[slots[slot]]] != key:
-            slot = (slot + 1) & (size - 1)
-        if slots[slot] < 0:
-            slots[slot], firsts[count] = count, row
-            count += 1
-        positions[row] = slots[slot]
-    return firsts[:count], positions
 
 
 def as_code(cells: pl.Series) -> pl.Series:

@@ -7,7 +7,8 @@ import polars as pl
 
 from sepsiscast.compiled import compiled
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.events.decoding import Decoded, as_key, factorised
+from sepsiscast.events.decoding import Decoded, as_key
+from sepsiscast.events.distinct import factorised
 from sepsiscast.events.hours import seconds_since
 from sepsiscast.events.times import NEVER
 from sepsiscast.records.timeline import DAY, HOUR, TREATMENT_REACH, Events, ranges

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from sepsiscast.errors import SepsiscastError, toml_text
+from sepsiscast.errors import SepsiscastError
 from sepsiscast.events.codebook import UNMAPPED, Codebook, Written, likely_treatment
 from sepsiscast.events.scanning import Tally
 from sepsiscast.events.source import scanned
@@ -13,6 +13,7 @@ from sepsiscast.schema.mapping import Mapping
 from sepsiscast.schema.names import lookalike
 from sepsiscast.schema.units import conversion
 from sepsiscast.schema.variables import NO_NEEDS, Needs
+from sepsiscast.toml_quoting import toml_comment, toml_text
 from sepsiscast.workers import Workers
 
 _MOST_DRAFTED = 200  # Beside those for which there is a suggestion.
@@ -42,8 +43,7 @@ class Survey(NamedTuple):
         lines = ['# Codes that are not read, from the commonest. To read one, remove its first "#" and give our name.']
         for code in drafted:
             about = "; ".join(filter(None, (code.description, f"{code.rows:,} rows", ", ".join(code.units))))
-            printable = "".join(character if character.isprintable() else " " for character in about)
-            lines.append(f"# {toml_text(code.code)} = {toml_text(code.suggestion or '')}  # {printable}")
+            lines.append(f"# {toml_text(code.code)} = {toml_text(code.suggestion or '')}  {toml_comment(about)}")
         return "\n".join(["[codes]", *lines, ""]) if drafted else ""
 
 

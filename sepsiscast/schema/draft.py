@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from sepsiscast.errors import toml_key, toml_text
 from sepsiscast.schema.mapping import SEPSIS_DEFINITIONS, Mapping
 from sepsiscast.schema.variables import GCS, Variable
+from sepsiscast.toml_quoting import toml_comment, toml_key, toml_text
 
 _HEADING = "# A mapping for sepsiscast, drafted by `inspect`. Check each line against what you know of the export."
 
@@ -19,7 +19,7 @@ def draft_text(mapping: Mapping, remarks: Iterable[str], extends: str | None = N
     }
     keys |= {"extends": extends, "sepsis": mapping.sepsis if mapping.sepsis != SEPSIS_DEFINITIONS[0] else None}
     tables = {name: getattr(mapping, name) for name in ("columns", "units", "missing", "sex")}
-    lines = [_HEADING, *(f"# {_printable(remark)}" for remark in remarks), "", *_entries(keys)]
+    lines = [_HEADING, *map(toml_comment, remarks), "", *_entries(keys)]
     for name, entries in tables.items():
         lines += ["", f"[{name}]", *_entries(entries)] if entries or name in ("columns", "units") else []
     for variable in mapping.variables:
@@ -51,7 +51,3 @@ def _value(value: Any) -> str:
     if isinstance(value, list | tuple):
         return f"[{', '.join(map(_value, value))}]"
     return toml_text(value) if isinstance(value, str) else repr(float(value))
-
-
-def _printable(text: str) -> str:
-    return "".join(character if character.isprintable() else " " for character in text)
