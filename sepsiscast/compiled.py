@@ -1,7 +1,7 @@
 """Numba compilation, with a cache that survives upgrades, damage and read-only installs.
 
 Left to itself, Numba needs a writable folder, trusts whatever it finds there, and misses a change to a kernel or a
-constant in another file. `_Shelf` is a cache locator, as NUMBA_CACHE_LOCATOR_CLASSES describes, that does not.
+constant in another file. `_CacheFolder` is a cache locator, as NUMBA_CACHE_LOCATOR_CLASSES describes, that does not.
 Numba is imported when compiled code is first called, so a command that runs none does not wait for it.
 """
 
@@ -43,8 +43,8 @@ def compiled(function: Function) -> Function:
         except OSError:  # The code was compiled but could not be saved, and has not run yet.
             return dispatcher(*arguments)
         finally:
-            if _Shelf.unsealed:
-                _Shelf.seal_all()
+            if _CacheFolder.unsealed:
+                _CacheFolder.seal_all()
 
     return cast(Function, call)
 
@@ -67,12 +67,15 @@ def _dispatcher_for(function: Callable[..., Any]) -> Any:
     for each in _kernels - _registered:
         register_jitable(forceinline=True, **_OPTIONS)(each)
         _registered.add(each)
-    shelf = _Shelf.from_function(function)
-    if not (shelf and shelf.is_stocked):
+    cache = _CacheFolder.from_function(function)
+    if not (cache and cache.is_stocked):
         _announce_compilation()
-    usual, numba.config.CACHE_LOCATOR_CLASSES = numba.config.CACHE_LOCATOR_CLASSES, f"{__name__}.{_Shelf.__name__}"
+    usual, numba.config.CACHE_LOCATOR_CLASSES = (
+        numba.config.CACHE_LOCATOR_CLASSES,
+        f"{__name__}.{_CacheFolder.__name__}",
+    )
     try:
-        return numba.njit(function, nogil=True, cache=shelf is not None, **_OPTIONS)
+        return numba.njit(function, nogil=True, cache=cache is not None, **_OPTIONS)
     finally:
         numba.config.CACHE_LOCATOR_CLASSES = usual
 
@@ -82,10 +85,10 @@ def _announce_compilation() -> None:
     logging.getLogger(__name__).warning("Compiling the scoring code. This takes a few seconds, and is cached.")
 
 
-class _Shelf:
+class _CacheFolder:
     """The cache folder of one version of one function. Its seal is a digest of the files that Numba put there."""
 
-    unsealed: "set[_Shelf]" = set()  # noqa: RUF012
+    unsealed: "set[_CacheFolder]" = set()  # noqa: RUF012
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -95,8 +98,8 @@ class _Shelf:
             self.is_stocked = False
 
     @staticmethod
-    def from_function(function: Callable[..., Any], _source: str = "") -> "_Shelf | None":
-        return _find_shelf(function)
+    def from_function(function: Callable[..., Any], _source: str = "") -> "_CacheFolder | None":
+        return _find_cache(function)
 
     def get_cache_path(self) -> str:
         return str(self.folder)
@@ -116,10 +119,10 @@ class _Shelf:
 
     @classmethod
     def seal_all(cls) -> None:
-        for shelf in [shelf for shelf in list(cls.unsealed) if shelf.saver == threading.get_ident()]:
-            cls.unsealed.discard(shelf)
+        for cache in [cache for cache in list(cls.unsealed) if cache.saver == threading.get_ident()]:
+            cls.unsealed.discard(cache)
             with contextlib.suppress(OSError):
-                (shelf.folder / _SEAL).write_bytes(shelf._digest())
+                (cache.folder / _SEAL).write_bytes(cache._digest())
 
     def make_ready(self) -> bool:
         """Remove what is damaged, so that Numba never sees it. False if the folder cannot be written."""
@@ -139,7 +142,7 @@ class _Shelf:
 
 
 @functools.cache
-def _find_shelf(function: Callable[..., Any]) -> _Shelf | None:
+def _find_cache(function: Callable[..., Any]) -> _CacheFolder | None:
     """In NUMBA_CACHE_DIR, under the home folder or beside the package. Only the first may be read-only."""
     import numba
 
@@ -147,9 +150,9 @@ def _find_shelf(function: Callable[..., Any]) -> _Shelf | None:
     name = f"{function.__name__}-{hashlib.sha256(repr(facts).encode()).hexdigest()[:16]}"
     chosen, home = numba.config.CACHE_DIR, os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
     for place in filter(None, (chosen, home if os.path.isabs(home) else "", Path(__file__).with_name("__pycache__"))):
-        shelf = _Shelf(Path(place, "sepsiscast", name))
-        if (shelf.is_stocked and place == chosen) or shelf.make_ready():
-            return shelf
+        cache = _CacheFolder(Path(place, "sepsiscast", name))
+        if (cache.is_stocked and place == chosen) or cache.make_ready():
+            return cache
     return None
 
 

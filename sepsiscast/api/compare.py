@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sepsiscast.api.contenders import gather
+from sepsiscast.api.contenders import load_contenders
 from sepsiscast.evaluation.alerts import WINDOW_HOURS
 from sepsiscast.evaluation.comparison import Comparison, compare_contenders
 from sepsiscast.evaluation.terms import Terms
@@ -28,7 +28,7 @@ def compare(
 ) -> Comparison:
     """Each figure, and its paired differences. `models` and `predictions` each take one, a list, or a dict by name."""
     terms, mapping = Terms(window, threshold, snooze, alerts_per_100_days), resolve_mapping(mapping, declared)
-    contenders = gather(
+    contenders = load_contenders(
         data,
         models,
         predictions,

@@ -11,7 +11,7 @@ import numpy as np
 from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.evaluation.contenders import Contender
 from sepsiscast.evaluation.intervals import are_enough
-from sepsiscast.evaluation.patients import counted, first_values
+from sepsiscast.evaluation.patients import first_values, judged_records
 from sepsiscast.evaluation.profile import unit_doubts
 from sepsiscast.evaluation.terms import Terms
 from sepsiscast.loading.cohorts import load_cohort
@@ -28,7 +28,7 @@ from sepsiscast.workers import Workers
 log = logging.getLogger(__name__)
 
 
-def gather(
+def load_contenders(
     data: Any,
     models: Any,
     predictions: Any,
@@ -61,7 +61,7 @@ def gather(
         whole = replace(whole, digests=stay_digests(whole))
     else:
         whole = load_cohort(sources, mapping, workers, need_labels=False, needs=needs)
-    records = counted(_with_unit_doubts(whole, [model for _, model in loaded]), terms.utility.late)
+    records = judged_records(_with_unit_doubts(whole, [model for _, model in loaded]), terms.utility.late)
 
     contenders = [terms.of_pilot(Answers(*issued), records, issuers)] if is_pilot else []
     for name, model in loaded:

@@ -13,7 +13,7 @@ import polars as pl
 from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.events.hourly_table import OPENING, hourly_table
 from sepsiscast.events.kinds import is_events
-from sepsiscast.events.parts import SEPTIC_ON_ADMISSION, Builder, Run
+from sepsiscast.events.parts import SEPTIC_ON_ADMISSION, CohortBuilder, StayRun
 from sepsiscast.events.source import origin_of, scanned
 from sepsiscast.forks import check_not_forked
 from sepsiscast.loading.cohorts import load_cohort
@@ -82,7 +82,7 @@ def _from_events(data: Any, mapping: Mapping, workers: Workers, append: Append, 
     return Prepared(None, pl.concat(grounds) if with_evidence else None, flow, export.left_out(counts), hours)
 
 
-def _part(run: Run, builder: Builder, with_sites: bool) -> tuple[pl.DataFrame, Any, Counter[str]]:
+def _part(run: StayRun, builder: CohortBuilder, with_sites: bool) -> tuple[pl.DataFrame, Any, Counter[str]]:
     cohort, counts, evidence = builder(run)
     return hourly_table(cohort, with_sites=with_sites), evidence, counts
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from sepsiscast.api.contenders import gather
+from sepsiscast.api.contenders import load_contenders
 from sepsiscast.evaluation.alerts import WINDOW_HOURS
 from sepsiscast.evaluation.terms import Terms
 from sepsiscast.reporting.numbers import report_numbers
@@ -73,7 +73,7 @@ def report(
     variables = CHALLENGE.plus([GCS, *mapping.variables]).names
     by = [meaning if (meaning := mapping.meaning(name)) in variables else name for name in by]
     mapping = replace(mapping, kept=[name for name in by if name not in variables])
-    contenders = gather(
+    contenders = load_contenders(
         data, models, predictions, terms, labels=labels, utility=utility, mapping=mapping, workers=workers
     )
     lists = {Path(review): review_file(contenders, window)} if review else {}

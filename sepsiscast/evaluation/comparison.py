@@ -22,23 +22,23 @@ from sepsiscast.evaluation.intervals import (
 from sepsiscast.evaluation.plain_tables import aligned
 
 
-class Figure(NamedTuple):
+class ComparedFigure(NamedTuple):
     title: str
     form: str
     is_overall: bool = False  # Then higher is better, with no other figure to trade it against.
 
 
 FIGURES = {
-    "utility": Figure("Utility", ".3f", is_overall=True),
-    "auroc": Figure("Hourly AUROC", ".3f", is_overall=True),
-    "auprc": Figure("Hourly AUPRC", ".3f", is_overall=True),
-    "sensitivity_at_equal_load": Figure("Caught at equal load", ".1%", is_overall=True),
-    "load": Figure("Alerts per 100 patient-days", ".1f"),
-    "sensitivity": Figure("Caught", ".1%"),
-    "ppv": Figure("PPV", ".1%"),
-    "npv": Figure("NPV", ".1%"),
-    "false_positive_rate": Figure("False-positive rate", ".1%"),
-    "alerts_per_case": Figure("Alerts per case", ".1f"),
+    "utility": ComparedFigure("Utility", ".3f", is_overall=True),
+    "auroc": ComparedFigure("Hourly AUROC", ".3f", is_overall=True),
+    "auprc": ComparedFigure("Hourly AUPRC", ".3f", is_overall=True),
+    "sensitivity_at_equal_load": ComparedFigure("Caught at equal load", ".1%", is_overall=True),
+    "load": ComparedFigure("Alerts per 100 patient-days", ".1f"),
+    "sensitivity": ComparedFigure("Caught", ".1%"),
+    "ppv": ComparedFigure("PPV", ".1%"),
+    "npv": ComparedFigure("NPV", ".1%"),
+    "false_positive_rate": ComparedFigure("False-positive rate", ".1%"),
+    "alerts_per_case": ComparedFigure("Alerts per case", ".1f"),
 }
 
 

@@ -20,7 +20,7 @@ _RISK_BINS = 128
 _Z = 1.959964  # The middle 95% of a normal distribution lies within this many deviations.
 
 
-def as_text(number: float, form: str) -> str:
+def format_number(number: float, form: str) -> str:
     """With its thousands marked, and never as -0."""
     return format(number, f"+z,{form[1:]}" if form.startswith("+") else f"z,{form}")
 
@@ -35,7 +35,7 @@ class Estimate(NamedTuple):
         >>> f"{Estimate(0.25, -0.001, 0.5):.0%}"
         '25% (0% to 50%)'
         """
-        value, low, high = (as_text(number, form or ".3f") for number in self)
+        value, low, high = (format_number(number, form or ".3f") for number in self)
         if np.isnan(self.value):
             return "undefined"
         return f"{value} ({low} or more)" if self.high == np.inf else f"{value} ({low} to {high})"

@@ -11,7 +11,7 @@ from sepsiscast.evaluation.profile import quartiles
 from sepsiscast.records.cohort import ADMITTED, Cohort
 
 
-class Counted(NamedTuple):
+class JudgedRecords(NamedTuple):
     """All of the records, and the hours of them that are judged: those at which a warning could help."""
 
     whole: Cohort
@@ -19,7 +19,7 @@ class Counted(NamedTuple):
     cohort: Cohort  # Those rows. Its flow counts the stays left out.
 
 
-def counted(cohort: Cohort, late: float) -> Counted:
+def judged_records(cohort: Cohort, late: float) -> JudgedRecords:
     rows, on_admission = cohort.counted_rows(late), cohort.admitted_septic
     if not rows.any():
         raise SepsiscastError(
@@ -31,7 +31,7 @@ def counted(cohort: Cohort, late: float) -> Counted:
     }
     flow = cohort.findings.flow or (("Stays read", len(cohort)),)
     flow += tuple((step, int(stays.sum())) for step, stays in steps.items() if stays.any())
-    return Counted(cohort, rows, replace(cohort.where(rows), findings=replace(cohort.findings, flow=flow)))
+    return JudgedRecords(cohort, rows, replace(cohort.where(rows), findings=replace(cohort.findings, flow=flow)))
 
 
 def first_values(cohort: Cohort, name: str) -> np.ndarray:

@@ -9,7 +9,7 @@ from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.evaluation.alerts import alert_load, alerts_under
 from sepsiscast.evaluation.budget import threshold_for_budget, threshold_near_load
 from sepsiscast.evaluation.contenders import Contender, alert_rule, implied_threshold
-from sepsiscast.evaluation.patients import Counted
+from sepsiscast.evaluation.patients import JudgedRecords
 from sepsiscast.evaluation.summary import Scored
 from sepsiscast.loading.predictions import Answers
 from sepsiscast.model.model import Model
@@ -48,7 +48,7 @@ class Terms:
         changes: dict[str, Any] = {"threshold": self.threshold, "snooze": self.snooze}
         return replace(policy, **{name: value for name, value in changes.items() if value is not None})
 
-    def of_model(self, name: str, model: Model, records: Counted, workers: Workers) -> Contender:
+    def of_model(self, name: str, model: Model, records: JudgedRecords, workers: Workers) -> Contender:
         model = model.with_policy(threshold=self.threshold, snooze=self.snooze)
         risks, _ = score_cohort(model, records.whole, workers)
         return replace(
@@ -57,7 +57,7 @@ class Terms:
             training_profile=model.provenance.get("profile"),
         )
 
-    def of_predictions(self, name: str, answers: Answers, records: Counted, rival: Contender | None) -> Contender:
+    def of_predictions(self, name: str, answers: Answers, records: JudgedRecords, rival: Contender | None) -> Contender:
         """Alarms and alerts that they lack are made as the rival makes its own."""
         risks, alarms, alerts = answers
         policy = self._policy_from(rival.policy if rival else AlertPolicy())
@@ -77,7 +77,9 @@ class Terms:
             contender if answers.alarms is None else replace(contender, threshold=implied_threshold(contender.scored))
         )
 
-    def of_pilot(self, answers: Answers, records: Counted, issuers: list[tuple[str, str, AlertPolicy]]) -> Contender:
+    def of_pilot(
+        self, answers: Answers, records: JudgedRecords, issuers: list[tuple[str, str, AlertPolicy]]
+    ) -> Contender:
         """Nothing that was issued is changed. An hour with no risk ranks with the lowest."""
         models = ", then ".join(f"{name} ({digest})" for name, digest, _ in issuers)
         about, is_missing = f"risks and alerts as issued by {models}.", np.isnan(answers.risks)
@@ -87,7 +89,9 @@ class Terms:
         contender = self._judged("pilot", about, answers._replace(risks=risks), issuers[-1][2], records)
         return contender if len(issuers) == 1 else replace(contender, threshold=None)
 
-    def _under(self, policy: AlertPolicy, name: str, source: str, risks: np.ndarray, records: Counted) -> Contender:
+    def _under(
+        self, policy: AlertPolicy, name: str, source: str, risks: np.ndarray, records: JudgedRecords
+    ) -> Contender:
         """At the policy's threshold, unless there is a budget."""
         aim = ""
         if (budget := self.alerts_per_100_days) is not None:
@@ -98,7 +102,9 @@ class Terms:
             name, f"{_with_threshold(source, policy, aim)} {alert_rule(policy)}", answers, policy, records
         )
 
-    def _judged(self, name: str, about: str, answers: Answers, policy: AlertPolicy, records: Counted) -> Contender:
+    def _judged(
+        self, name: str, about: str, answers: Answers, policy: AlertPolicy, records: JudgedRecords
+    ) -> Contender:
         """`answers` cover every hour of the records."""
         assert answers.alarms is not None and answers.alerts is not None
         whole, rows, cohort = records
@@ -107,7 +113,7 @@ class Terms:
         return Contender(name, scored, answers.alerts[rows], policy, policy.threshold, about, load_in_all_hours=load)
 
 
-def _load_to_meet(own_alerts: np.ndarray | None, records: Counted, rival: Contender | None) -> tuple[float, str]:
+def _load_to_meet(own_alerts: np.ndarray | None, records: JudgedRecords, rival: Contender | None) -> tuple[float, str]:
     """For probabilities that come with no alarms; as a number and in words."""
     if own_alerts is not None:
         return alert_load(records.cohort, own_alerts[records.rows]), "the load of their alerts"

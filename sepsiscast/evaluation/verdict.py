@@ -16,14 +16,14 @@ _OPENINGS = {
 _NEWS_NEEDS = ("HR", "O2Sat", "Temp", "SBP", "Resp")
 
 
-class Answer(NamedTuple):
+class Verdict(NamedTuple):
     result: str  # A key of _OPENINGS.
     headline: str
     evidence: str
     gain: Difference
 
 
-def against_no_alerts(contender: Contender, window: float) -> Answer:
+def against_no_alerts(contender: Contender, window: float) -> Verdict:
     cohort = contender.cohort
     gain = difference(resampled_ratios(*contender.scored.utility_terms(), cohort.people), has_enough_outcomes(cohort))
     evidence = (
@@ -34,10 +34,10 @@ def against_no_alerts(contender: Contender, window: float) -> Answer:
     if gain.value > 0 and not ratio(caught, cohort.septic, cohort.people).low > 0:  # Staff would see only the alerts.
         few = f"But its alerts come in time for {caught.sum() or 'none'} of the {cohort.septic.sum():,} septic stays."
         gain, evidence = gain._replace(shown=False), f"{evidence} {few}"
-    return _answer(contender, "no alerts", gain, evidence)
+    return _verdict(contender, "no alerts", gain, evidence)
 
 
-def against_news(contender: Contender, news: AlertCounts, window: float) -> Answer:
+def against_news(contender: Contender, news: AlertCounts, window: float) -> Verdict:
     """`news` is what NEWS gives at this contender's load."""
     cohort, own = contender.cohort, contender.counts(window)
     lead = resampled_ratios(own.caught.astype(float) - news.caught, cohort.septic, cohort.people)
@@ -56,10 +56,10 @@ def against_news(contender: Contender, news: AlertCounts, window: float) -> Answ
         doubt = f"NEWS needs {', '.join(lacking)}, which these records lack."
     elif theirs["load"] < 0.99 * ours["load"]:
         doubt = "No cut-off of NEWS gives so many alerts."
-    return _answer(contender, "NEWS at the same alert load", gain, evidence, doubt)
+    return _verdict(contender, "NEWS at the same alert load", gain, evidence, doubt)
 
 
-def _answer(contender: Contender, rival: str, gain: Difference, evidence: str, doubt: str | None = None) -> Answer:
+def _verdict(contender: Contender, rival: str, gain: Difference, evidence: str, doubt: str | None = None) -> Verdict:
     result = "not shown" if not gain.shown else "better" if gain.value > 0 else "worse"
     if not has_enough_outcomes(contender.cohort):
         result, doubt = "unknown", f"A verdict needs {FEWEST_PEOPLE} people with sepsis, and as many without."
@@ -68,4 +68,4 @@ def _answer(contender: Contender, rival: str, gain: Difference, evidence: str, d
     elif doubt and result != "worse":
         result = "unknown"
     ending = ": here it does worse, within chance." if result == "not shown" and gain.value < 0 else "."
-    return Answer(result, f"{_OPENINGS[result]} {rival}{ending}", f"{doubt or ''} {evidence}".lstrip(), gain)
+    return Verdict(result, f"{_OPENINGS[result]} {rival}{ending}", f"{doubt or ''} {evidence}".lstrip(), gain)

@@ -10,7 +10,7 @@ from sepsiscast.events import decoding
 from sepsiscast.events.codebook import UNKNOWN_UNIT, UNMAPPED, Codebook, Written, has_no_unit
 from sepsiscast.events.parts import DUPLICATES
 from sepsiscast.events.roster import Roster
-from sepsiscast.events.scanning import DELAYED, NO_STAY_THEN, NO_SUCH_STAY, Tally
+from sepsiscast.events.scanning import DELAYED, NO_STAY_THEN, NO_SUCH_STAY, EventTally
 from sepsiscast.events.stays import AS_WRITTEN, stay_variables
 from sepsiscast.records.sense import unit_problem
 from sepsiscast.schema import units
@@ -32,7 +32,7 @@ def listed(counts: Counter[str]) -> str:
     return ", ".join(f"{count:,} {cause}" for cause, count in counts.most_common() if count)
 
 
-def problems(book: Codebook, roster: Roster, tally: Tally, remedy: list[object]) -> list[SepsiscastError]:
+def problems(book: Codebook, roster: Roster, tally: EventTally, remedy: list[object]) -> list[SepsiscastError]:
     """Each would make the result wrong. `remedy` is the advice for an export of unknown codes, if there is a better."""
     found = [*_clock_problems(roster, tally), *_value_problems(book, tally), *_stay_problems(book, roster)]
     causes = tally.by_cause()
@@ -46,7 +46,7 @@ def problems(book: Codebook, roster: Roster, tally: Tally, remedy: list[object])
     return found
 
 
-def _clock_problems(roster: Roster, tally: Tally) -> list[SepsiscastError]:
+def _clock_problems(roster: Roster, tally: EventTally) -> list[SepsiscastError]:
     found = []
     clocks = {zoned: "the stays" for zoned, name in ((True, "zoned"), (False, "unzoned")) if roster.stays[name].any()}
     if len(clocks := tally.clocks | clocks) > 1:
@@ -64,7 +64,7 @@ def _clock_problems(roster: Roster, tally: Tally) -> list[SepsiscastError]:
     return found
 
 
-def _by_concept(book: Codebook, tally: Tally) -> dict[str, Counter[tuple[Written, str | None]]]:
+def _by_concept(book: Codebook, tally: EventTally) -> dict[str, Counter[tuple[Written, str | None]]]:
     rows: dict[str, Counter[tuple[Written, str | None]]] = defaultdict(Counter)
     for (kind, cause), count in tally.rows.items():
         if (meaning := book.meaning(kind)).cause in (None, UNKNOWN_UNIT):
@@ -72,7 +72,7 @@ def _by_concept(book: Codebook, tally: Tally) -> dict[str, Counter[tuple[Written
     return rows
 
 
-def _value_problems(book: Codebook, tally: Tally) -> list[SepsiscastError]:
+def _value_problems(book: Codebook, tally: EventTally) -> list[SepsiscastError]:
     found = {}
     for (code, concept), sample in tally.samples.items():
         variable = book.concepts.variables[concept]
@@ -139,17 +139,17 @@ def _quoted(unit: str) -> str:
     return repr(unit) if _UNIT_LIKE.fullmatch(unit) else "other text"
 
 
-def lost(tally: Tally, duplicates: int = 0) -> Counter[str]:
+def lost(tally: EventTally, duplicates: int = 0) -> Counter[str]:
     return Counter({cause: count for cause, count in tally.by_cause().items() if cause}) + Counter(
         {DUPLICATES: duplicates}
     )
 
 
-def stays_left_out(roster: Roster, tally: Tally) -> Counter[str]:
+def stays_left_out(roster: Roster, tally: EventTally) -> Counter[str]:
     return roster.left_out + Counter({"no measurement": int((~tally.is_measured).sum())})
 
 
-def losses(book: Codebook, roster: Roster, tally: Tally, counts: Counter[str]) -> list[str]:
+def losses(book: Codebook, roster: Roster, tally: EventTally, counts: Counter[str]) -> list[str]:
     notes = []
     if stays := stays_left_out(roster, tally):
         causes = ", ".join(f"{count:,} for {cause}" for cause, count in stays.items())

@@ -7,7 +7,7 @@ import polars as pl
 
 from sepsiscast.events.codebook import UNMAPPED, Codebook, likely_treatment
 from sepsiscast.events.roster import Roster
-from sepsiscast.events.scanning import TREATED_LATER, TREATMENTS, Tally
+from sepsiscast.events.scanning import TREATED_LATER, TREATMENTS, EventTally
 from sepsiscast.labels.onset import DEFINITIONS
 from sepsiscast.labels.sofa import ORGANS
 from sepsiscast.schema.concepts import VASOPRESSORS, whole_body
@@ -15,7 +15,7 @@ from sepsiscast.schema.concepts import VASOPRESSORS, whole_body
 _SURELY_TREATED = 50  # No ICU has this many stays without one culture or antibiotic.
 
 
-def why_unlabelled(book: Codebook, roster: Roster, tally: Tally) -> str | None:
+def why_unlabelled(book: Codebook, roster: Roster, tally: EventTally) -> str | None:
     """Stays whose cultures or antibiotics were not exported must not pass for stays without sepsis."""
     sepsis = book.mapping.sepsis
     lacking = []
@@ -31,7 +31,7 @@ def why_unlabelled(book: Codebook, roster: Roster, tally: Tally) -> str | None:
     )
 
 
-def label_gaps(book: Codebook, tally: Tally, stays_scored: Counter[str]) -> list[str]:
+def label_gaps(book: Codebook, tally: EventTally, stays_scored: Counter[str]) -> list[str]:
     notes = []
     if unscored := [organ for organ in ORGANS if not stays_scored[organ]]:
         notes.append(f"SOFA cannot be scored for {', '.join(unscored)}, so labels miss sepsis that shows only there.")

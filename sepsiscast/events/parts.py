@@ -25,7 +25,7 @@ DUPLICATES, SUSPECTED, SEPTIC, SEPTIC_ON_ADMISSION = "duplicate", "suspected", "
 _EVENTS_AT_ONCE, _HOURS_AT_ONCE = 1 << 18, 1 << 15
 
 
-class Run(NamedTuple):
+class StayRun(NamedTuple):
     """Consecutive stays of a roster. `stays` has their rows, with `leaves`, which is 0 for one to leave out."""
 
     first: int
@@ -40,7 +40,7 @@ class Run(NamedTuple):
         return self.stays.filter(pl.Series(kept)), events._replace(stay=(np.cumsum(kept) - 1)[events.stay])
 
 
-def runs_of(stays: pl.DataFrame, events: np.ndarray, pieces: list[Piece]) -> Iterator[Run]:
+def runs_of(stays: pl.DataFrame, events: np.ndarray, pieces: list[Piece]) -> Iterator[StayRun]:
     """Runs of a bounded number of events and of hours. `events` has each stay's number."""
     leaves = stays["leaves"].to_numpy()
     load = np.cumsum(np.maximum(events / _EVENTS_AT_ONCE, hour_containing(leaves) / _HOURS_AT_ONCE)).astype(int)
@@ -48,7 +48,7 @@ def runs_of(stays: pl.DataFrame, events: np.ndarray, pieces: list[Piece]) -> Ite
     for first, end in zip(firsts, [*firsts[1:], len(stays)], strict=True):
         if leaves[first:end].any():
             near = [piece for piece in pieces if piece.first_stay < end and piece.last_stay >= first]
-            yield Run(first, stays[first:end], near)
+            yield StayRun(first, stays[first:end], near)
 
 
 class Part(NamedTuple):
@@ -58,14 +58,14 @@ class Part(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Builder:
+class CohortBuilder:
     concepts: Schema
     schema: Schema
     zone: str
     sepsis: str | None  # The definition, or None for no labels.
     with_evidence: bool = False
 
-    def __call__(self, run: Run) -> Part:
+    def __call__(self, run: StayRun) -> Part:
         stays, events = run.events()
         leaves = stays["leaves"].to_numpy()
         lasts = hour_containing(leaves)

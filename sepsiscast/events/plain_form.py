@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from sepsiscast.events.parts import Run
+from sepsiscast.events.parts import StayRun
 from sepsiscast.events.source import scanned
 from sepsiscast.events.stamps import as_datetimes
 from sepsiscast.events.times import SECOND
@@ -20,7 +20,7 @@ def plain_tables(source: Any, mapping: Mapping, needs: Needs = NO_NEEDS) -> tupl
         concepts, zone = export.book.concepts, export.builder(labels=False).zone
         names, units = pl.Series(concepts.names), pl.Series([variable.unit or None for variable in concepts])
         all_stays, all_events = [], []
-        for stays, events in map(Run.events, export.runs):
+        for stays, events in map(StayRun.events, export.runs):
             admitted = stays["admitted"].to_numpy()[events.stay]
             time, available, end = (
                 as_datetimes(admitted + column.astype(np.int64) * SECOND, zone) for column in events[2:5]

@@ -39,7 +39,7 @@ class Sample(NamedTuple):
 
 
 @dataclass
-class Tally:
+class EventTally:
     """What some shards held."""
 
     events: np.ndarray  # (stays,) how many were set down.
@@ -54,7 +54,7 @@ class Tally:
     pieces: list[Piece] = field(default_factory=list)
 
     @classmethod
-    def empty(cls, roster: Roster, book: Codebook) -> "Tally":
+    def empty(cls, roster: Roster, book: Codebook) -> "EventTally":
         never = np.full(len(roster), _NEVER_MEASURED, dtype=np.int32)
         treated = np.zeros((len(roster), len(TREATMENTS)), dtype=bool)
         return cls(np.zeros(len(roster), np.int64), treated, never, np.zeros(len(book.concepts), np.int64))
@@ -63,7 +63,7 @@ class Tally:
     def is_measured(self) -> np.ndarray:
         return self.last_measured > _NEVER_MEASURED
 
-    def add(self, other: "Tally") -> None:
+    def add(self, other: "EventTally") -> None:
         self.events += other.events
         self.treated |= other.treated
         self.signs |= other.signs
@@ -94,9 +94,9 @@ class Tally:
         return causes
 
 
-def scan(shard: Shard, roster: Roster, book: Codebook, folder: str, helped: bool) -> Tally:
+def scan(shard: Shard, roster: Roster, book: Codebook, folder: str, helped: bool) -> EventTally:
     """If it is `helped`, a second thread works on one batch while this one reads the next."""
-    tally, held, left_out = Tally.empty(roster, book), [], Counter[str]()
+    tally, held, left_out = EventTally.empty(roster, book), [], Counter[str]()
     place = functools.partial(_placed, name=shard.name, roster=roster, book=book, tally=tally)
     batches = _in_batches(shard.frames(left_out))
     for placed in Workers(1).map(place, batches, shard.name, total=1) if helped else map(place, batches):
@@ -122,7 +122,7 @@ def _in_batches(frames: Iterator[pl.DataFrame]) -> Iterator[pl.DataFrame]:
         yield pl.concat(held)
 
 
-def _placed(frame: pl.DataFrame, name: str, roster: Roster, book: Codebook, tally: Tally) -> list[Events]:
+def _placed(frame: pl.DataFrame, name: str, roster: Roster, book: Codebook, tally: EventTally) -> list[Events]:
     if len(tally.rows) > _MOST_KINDS:
         raise SepsiscastError(
             f"{name} is over the limit of {_MOST_KINDS:,} different codes, units and descriptions. One of those "
@@ -150,7 +150,7 @@ def _placed(frame: pl.DataFrame, name: str, roster: Roster, book: Codebook, tall
     return [events] if len(rows) else []
 
 
-def _worth_parsing(frame: pl.DataFrame, kinds: Kinds, tally: Tally) -> tuple[pl.DataFrame, Kinds]:
+def _worth_parsing(frame: pl.DataFrame, kinds: Kinds, tally: EventTally) -> tuple[pl.DataFrame, Kinds]:
     """Most of a real export has codes that are not read. Its rows are only counted."""
     counts = np.bincount(kinds.of_row)
     is_read = np.array([not meaning.cause for meaning in kinds.meanings])
@@ -162,13 +162,13 @@ def _worth_parsing(frame: pl.DataFrame, kinds: Kinds, tally: Tally) -> tuple[pl.
     return frame.drop(Written._fields, strict=False)[rows], kinds._replace(of_row=kinds.of_row[rows])
 
 
-def _count_rows(kinds: Kinds, cause: np.ndarray, tally: Tally) -> None:
+def _count_rows(kinds: Kinds, cause: np.ndarray, tally: EventTally) -> None:
     totals = np.bincount(kinds.of_row * len(_CAUSES) + cause)
     for place in np.flatnonzero(totals).tolist():
         tally.rows[kinds.written[place // len(_CAUSES)], _CAUSES[place % len(_CAUSES)]] += int(totals[place])
 
 
-def _note_clocks(frame: pl.DataFrame, decoded: Decoded, name: str, book: Codebook, tally: Tally) -> None:
+def _note_clocks(frame: pl.DataFrame, decoded: Decoded, name: str, book: Codebook, tally: EventTally) -> None:
     for zoned, rows in ((True, decoded.zoned), (False, decoded.unzoned)):
         if (rows & (decoded.cause == 0)).any():
             tally.clocks.setdefault(zoned, name)
@@ -177,7 +177,7 @@ def _note_clocks(frame: pl.DataFrame, decoded: Decoded, name: str, book: Codeboo
         tally.unreadable_time = next(str(row[0, at]) for at in TIME_ROLES if times_of(row, at, book).unreadable[0])
 
 
-def _note_stays(events: Events, counts: np.ndarray, roster: Roster, book: Codebook, tally: Tally) -> None:
+def _note_stays(events: Events, counts: np.ndarray, roster: Roster, book: Codebook, tally: EventTally) -> None:
     """`counts` says which of the events count in some hour."""
     np.add.at(tally.events, events.stay, 1)
     tally.concepts += (present := np.bincount(events.concept, minlength=len(book.concepts)))
@@ -192,7 +192,7 @@ def _note_stays(events: Events, counts: np.ndarray, roster: Roster, book: Codebo
                 tally.signs.add(TREATED_LATER)
 
 
-def _sample_unitless(frame: pl.DataFrame, kinds: Kinds, decoded: Decoded, tally: Tally) -> None:
+def _sample_unitless(frame: pl.DataFrame, kinds: Kinds, decoded: Decoded, tally: EventTally) -> None:
     sampled: dict[Unitless, int] = {}
     places = [
         sampled.setdefault(key, len(sampled))

@@ -20,9 +20,9 @@ from sepsiscast.events.decoding import TIME_ROLES
 from sepsiscast.events.exports import Export, Shard, open_export
 from sepsiscast.events.kinds import built_in_advice
 from sepsiscast.events.label_gaps import label_gaps, why_unlabelled
-from sepsiscast.events.parts import DUPLICATES, SEPTIC, SUSPECTED, Builder, Run, runs_of
+from sepsiscast.events.parts import DUPLICATES, SEPTIC, SUSPECTED, CohortBuilder, StayRun, runs_of
 from sepsiscast.events.roster import Roster
-from sepsiscast.events.scanning import Tally, scan
+from sepsiscast.events.scanning import EventTally, scan
 from sepsiscast.events.spool import spool_folder
 from sepsiscast.events.stays import STAY_TIMES, decode_stays
 from sepsiscast.events.times import DateOrderError, date_orders
@@ -37,7 +37,7 @@ Result = TypeVar("Result")
 _FEW_SHARDS = 8
 
 
-class Scanned:
+class ScannedExport:
     """An export after the first pass. Its events wait in `folder`."""
 
     def __init__(self, export: Export, origin: str, book: Codebook, workers: Workers, folder: str) -> None:
@@ -47,7 +47,7 @@ class Scanned:
             left_out = ", ".join(f"{count:,} with {cause}" for cause, count in roster.left_out.items() if count)
             advice = f" {checks.TIME_ADVICE}" * ("time" in left_out)
             raise SepsiscastError(f"{origin} has no stay that can be used: {left_out or 'the table is empty'}.{advice}")
-        self.tally = Tally.empty(roster, book)
+        self.tally = EventTally.empty(roster, book)
         helped = workers.threads > 1 and len(export.shards) < _FEW_SHARDS  # One of them may hold nearly everything.
         work = functools.partial(scan, roster=roster, book=book, folder=folder, helped=helped)
         for tally in workers.map(work, export.shards, "Reading events", len(export.shards)):
@@ -57,11 +57,11 @@ class Scanned:
         self.why_unlabelled = why_unlabelled(book, roster, self.tally)
         self.runs = list(runs_of(stays, self.tally.events, self.tally.pieces))
 
-    def builder(self, *, labels: bool) -> Builder:
+    def builder(self, *, labels: bool) -> CohortBuilder:
         book = self.book
         has_gcs = self.tally.has(book, GCS.name) or all(self.tally.has(book, part.name) for part in GCS_PARTS)
         is_zoned = True in self.tally.clocks or self.roster.stays["zoned"].any()
-        return Builder(
+        return CohortBuilder(
             book.concepts,
             book.schema.plus([GCS] * has_gcs),
             book.layout.time_zone or "UTC" * is_zoned,
@@ -71,7 +71,7 @@ class Scanned:
     def left_out(self, counts: Counter[str]) -> dict[str, int]:
         return dict(checks.lost(self.tally, counts[DUPLICATES]).most_common())
 
-    def map(self, work: Callable[[Run], Result]) -> Iterator[Result]:
+    def map(self, work: Callable[[StayRun], Result]) -> Iterator[Result]:
         return self._workers.map(work, self.runs, "Making hours", len(self.runs))
 
     def problems(self) -> list[SepsiscastError]:
@@ -109,15 +109,17 @@ def origin_of(source: Any) -> str:
 
 
 @contextlib.contextmanager
-def scanned(source: Any, mapping: Mapping, workers: Workers, needs: Needs = NO_NEEDS) -> Iterator[Scanned]:
+def scanned(source: Any, mapping: Mapping, workers: Workers, needs: Needs = NO_NEEDS) -> Iterator[ScannedExport]:
     origin, book = origin_of(source), Codebook(mapping, mapping.schema_for(needs))
     export = open_export(source, book, workers)
     with spool_folder() as folder:
         try:
-            result = Scanned(export, origin, book, workers, folder)
+            result = ScannedExport(export, origin, book, workers, folder)
         except DateOrderError as error:
             layout = replace(mapping.layout, date_order=_date_order(export, origin, error, workers))
-            result = Scanned(export, origin, Codebook(replace(mapping, layout=layout), book.schema), workers, folder)
+            result = ScannedExport(
+                export, origin, Codebook(replace(mapping, layout=layout), book.schema), workers, folder
+            )
         yield result
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.events.codebook import UNMAPPED, Codebook, Written, likely_treatment
-from sepsiscast.events.scanning import Tally
+from sepsiscast.events.scanning import EventTally
 from sepsiscast.events.source import scanned
 from sepsiscast.records.cohort import Cohort, concatenate
 from sepsiscast.schema.mapping import Mapping
@@ -64,7 +64,7 @@ def survey(source: Any, mapping: Mapping, workers: Workers, needs: Needs = NO_NE
     return Survey(cohort, listed[0], listed[1], _unmapped(book, tally), export.problems(), list(findings.problems))
 
 
-def _unmapped(book: Codebook, tally: Tally) -> list[Unmapped]:
+def _unmapped(book: Codebook, tally: EventTally) -> list[Unmapped]:
     kinds: dict[str, Counter[Written]] = defaultdict(Counter)
     for (kind, cause), count in tally.rows.items():
         if cause == UNMAPPED and kind.code:

@@ -13,7 +13,7 @@ from sepsiscast.evaluation.alerts import WINDOW_HOURS
 from sepsiscast.evaluation.baselines import CUT_OFFS
 from sepsiscast.evaluation.comparison import FIGURES
 from sepsiscast.evaluation.contenders import Contender, alert_rule
-from sepsiscast.evaluation.intervals import FEWEST_PEOPLE, RESAMPLES, as_text
+from sepsiscast.evaluation.intervals import FEWEST_PEOPLE, RESAMPLES, format_number
 from sepsiscast.evaluation.summary import Scored
 from sepsiscast.model.policy import AlertPolicy
 from sepsiscast.reporting.numbers import FORMAT, report_numbers
@@ -86,7 +86,7 @@ def _render(numbers: dict[str, Any]) -> str:
 
 
 def _show(value: Any, form: str = ".0f") -> str:
-    return as_text(value, form) if isinstance(value, int | float) and math.isfinite(value) else _NO_FIGURE
+    return format_number(value, form) if isinstance(value, int | float) and math.isfinite(value) else _NO_FIGURE
 
 
 def _quartiles(values: list[float] | None, form: str = ".4g") -> str:

@@ -17,7 +17,7 @@ _PATIENT, _ENCOUNTER = "Patient", "Encounter"
 _DELETED = re.compile(r"(?:.*/)?(Observation|MedicationAdministration|Encounter)/([^/?]+)(?:/_history/[^/?]+)?")
 
 
-class News(NamedTuple):
+class FhirChanges(NamedTuple):
     stays: list[tuple[Stay, Stay | None]]  # Each as it now is, and as it was.
     events: list[Json]
 
@@ -53,7 +53,7 @@ class _Sent(FhirRows):
             self.latest[events[0]["id"]] = events
 
 
-def read_fhir(resource: Any, store: Store, book: Codebook, now: int, receipt: Receipt) -> News:
+def read_fhir(resource: Any, store: Store, book: Codebook, now: int, receipt: Receipt) -> FhirChanges:
     """Stores what later requests may refer to, so call it inside a transaction."""
     if not isinstance(resource, dict) or not isinstance(resource.get("resourceType"), str):
         raise SepsiscastError("Expected a FHIR resource or Bundle: an object with a `resourceType`.")
@@ -90,7 +90,7 @@ def read_fhir(resource: Any, store: Store, book: Codebook, now: int, receipt: Re
         if facts["took_place"] and facts["subject"] not in with_a_stay:
             receipt.pass_over(None, f"{_ENCOUNTER}/{name}", "no stay in intensive care")
     receipt.accepted += len(patients) + len(names) + sum(f"{_ENCOUNTER}/{name}" not in refused for name in encounters)
-    return News(stays, [*itertools.chain(*sent.latest.values()), *sent.nameless])
+    return FhirChanges(stays, [*itertools.chain(*sent.latest.values()), *sent.nameless])
 
 
 def _add_deletions(resource: Json, sent: _Sent, store: Store, receipt: Receipt) -> None:

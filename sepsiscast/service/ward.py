@@ -69,12 +69,12 @@ class Ward:
         """Admissions come before the events beside them, and discharges after."""
         receipt = Receipt()
         with self._changing():
-            news = read_fhir(resource, self.store, self._book, self.now(), receipt)
-            for stay, earlier in news.stays:
+            changes = read_fhir(resource, self.store, self._book, self.now(), receipt)
+            for stay, earlier in changes.stays:
                 is_leaving = stay.discharged is not None and earlier is not None and earlier.discharged is None
-                self._put(stay._replace(discharged=None) if is_leaving and news.events else stay, earlier)
-            self._add(news.events, receipt, is_fhir=True)
-            for stay, _ in news.stays:
+                self._put(stay._replace(discharged=None) if is_leaving and changes.events else stay, earlier)
+            self._add(changes.events, receipt, is_fhir=True)
+            for stay, _ in changes.stays:
                 if stay.key:
                     self._put(stay, self.store.stay(stay.stay))
         for note in (*receipt.refused, *receipt.unused):
