@@ -71,7 +71,7 @@ def _meds_export(root: Path, codes: MedsCodes, workers: Workers) -> Export:
 
 class FhirShard(NamedTuple):
     name: str
-    context: fhir.FhirRows  # The drugs that its resources may refer to, and the resources that were withdrawn.
+    context: fhir.FhirRows  # The drugs that its resources may refer to, and the resources withdrawn or corrected.
 
     def frames(self, left_out: Counter[str]) -> Iterator[pl.DataFrame]:
         rows = fhir.FhirRows(names=self.context.names)
@@ -83,7 +83,7 @@ class FhirShard(NamedTuple):
         yield self._frame(rows, left_out)
 
     def _frame(self, rows: fhir.FhirRows, left_out: Counter[str]) -> pl.DataFrame:
-        events = [row for row in rows.events if row["value"] is not None and row["id"] not in self.context.withdrawn]
+        events = [row for row in rows.events if row["value"] is not None and self.context.stands(row)]
         left_out["withdrawn"] += len(rows.events) - len(events)
         left_out["malformed resource"] += len(rows.problems)
         left_out["resource of another kind"] += rows.others
@@ -116,5 +116,5 @@ def _fhir_export(root: Path, icu: str) -> Export:
             "as an ICU stay. To choose among them, give the pattern `icu` in a mapping, under [fhir]."
         )
     frame = pl.DataFrame({name: _texts(stay[name] for stay in stays) for name in stays[0]})
-    needed = fhir.FhirRows(names=context.names, withdrawn=context.withdrawn)
+    needed = fhir.FhirRows(names=context.names, withdrawn=context.withdrawn, corrected=context.corrected)
     return Export(frame, [FhirShard(str(path), needed) for path in paths])

@@ -16,10 +16,13 @@ Json = dict[str, Any]
 EVENT_COLUMNS = ("stay", "subject", "time", "available", "end", "code", "aliases", "description", "unit", "route")
 UNKNOWN_ROUTE = "unknown"
 _WITHDRAWN = ("entered-in-error", "cancelled", "not-done")
+_CORRECTED = ("amended", "corrected")
 _INPATIENT = ("IMP", "ACUTE", "NONAC", None)
 _INTRAVENOUS = ("47625008", "IV", "IVINJ", "IVINJBOL", "IVPUSH")  # In SNOMED CT and HL7.
 # Which lines of a bulk file the events depend on, found without parsing the rest.
-_CONTEXT = re.compile(rb'"(?:Patient|Encounter|Location|Medication|Bundle|%b)"' % "|".join(_WITHDRAWN).encode())
+_CONTEXT = re.compile(
+    rb'"(?:Patient|Encounter|Location|Medication|Bundle|%b)"' % "|".join(_WITHDRAWN + _CORRECTED).encode()
+)
 
 
 @dataclass
@@ -31,6 +34,7 @@ class FhirRows:
     names: dict[str, Any] = field(default_factory=dict)  # "Location/3" -> words; "Medication/5" -> its code
     events: list[Json] = field(default_factory=list)
     withdrawn: set[str] = field(default_factory=set)
+    corrected: dict[str, list[Json]] = field(default_factory=dict)  # An id -> the events of its last correction.
     problems: list[str] = field(default_factory=list)
     others: int = 0  # Resources of a kind that is not read.
 
@@ -90,7 +94,14 @@ class FhirRows:
         if resource.get("status") in _WITHDRAWN:
             self.withdrawn.add(name)
             parts = [part | {"value": None} for part in parts]
-        self.events += [shared | part for part in parts]
+        events = [shared | part for part in parts]
+        if resource.get("status") in _CORRECTED and resource.get("id"):
+            self.corrected[name] = events
+        self.events += events
+
+    def stands(self, event: Json) -> bool:
+        """Whether no resource here withdraws or corrects it. Later exports hold later versions of a resource."""
+        return event["id"] not in self.withdrawn and event in self.corrected.get(event["id"], [event])
 
     def _drug(self, administration: Json, urls: Mapping[str, str]) -> Json:
         if concept := administration.get("medicationCodeableConcept"):

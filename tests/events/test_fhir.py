@@ -141,3 +141,12 @@ def test_the_mimic_demo(external):
         gzip.decompress((external / "mimic-iv-fhir/MimicEncounterICU.ndjson.gz").read_bytes()).splitlines()
     )
     assert 36 < sum(measured(cohort, "Temp").values()) / len(measured(cohort, "Temp")) < 38
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_corrected_result_replaces_the_version_in_an_earlier_export(step, tmp_path):
+    versions = [
+        observation("9", 11, "2823-3", status=status, **quantity(value, "mmol/L"))
+        for status, value in (("final", 7.4), ("corrected", 4.1))
+    ]
+    assert measured(load(bulk(tmp_path, [*RESOURCES, *versions[::step]])), "Potassium") == {1: 4.1}
