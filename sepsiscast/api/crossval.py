@@ -9,7 +9,7 @@ from sepsiscast.api.fitting import trainer_for
 from sepsiscast.api.predict import predict_cohort
 from sepsiscast.evaluation.summary import Summary
 from sepsiscast.records.cohort import Cohort
-from sepsiscast.schema.mapping import MappingChoice, resolve_mapping
+from sepsiscast.schema.mapping import Mapping, MappingChoice, resolve_mapping
 from sepsiscast.training.crossval import HeldOut, cross_validate, cross_validate_by_site
 from sepsiscast.training.recipes import Recipe, choose_recipe
 from sepsiscast.utility import Utility
@@ -53,11 +53,14 @@ def crossval(
     by_site: bool = False,
     utility: Utility | None = None,
     seed: int = 0,
+    window: int | None = None,
+    keep_one_in: int | None = None,
     mapping: MappingChoice = None,
+    declared: Mapping | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> CrossValidation:
     """In five folds by person or, with `by_site`, training on all sites but one."""
-    chosen, workers = choose_recipe(recipe, utility=utility), Workers(jobs, scheduler)
-    trainer, whole = trainer_for(data, chosen, resolve_mapping(mapping), seed, workers)
+    chosen = choose_recipe(recipe, utility=utility, window=window, keep_one_in=keep_one_in)
+    trainer, whole = trainer_for(data, chosen, resolve_mapping(mapping, declared), seed, Workers(jobs, scheduler))
     return CrossValidation((cross_validate_by_site if by_site else cross_validate)(trainer), whole)

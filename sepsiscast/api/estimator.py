@@ -67,12 +67,15 @@ class SepsisClassifier:
         return predict(X, self.model_, mapping=self.mapping, jobs=self.jobs)
 
 
-def utility_scorer(estimator: Any, X: Any, y: Any = None) -> float:
-    """The challenge's utility of any classifier's `predict(X)`, for scikit-learn's `scoring=`."""
+def utility_scorer(estimator: Any, X: Any, y: Any = None, *, mapping: MappingChoice = None) -> float:
+    """The challenge's utility of any classifier's `predict(X)`, for scikit-learn's `scoring=`. `X` is records."""
     ours = estimator if isinstance(estimator, SepsisClassifier) else SepsisClassifier()
-    cohort = load_cohort([_labelled(X, y)], resolve_mapping(ours.mapping), Workers(ours.jobs), need_labels=True)
+    cohort = load_cohort(
+        [_labelled(X, y)], resolve_mapping(mapping or ours.mapping), Workers(ours.jobs), need_labels=True
+    )
     alarms = np.asarray(estimator.predict(X)) == 1
-    return normalised_utility((ours.utility or Utility()).gamma(cohort.after_onset)[cohort.input_order], alarms)
+    gamma = (ours.utility or Utility()).gamma(cohort.after_onset) * ~cohort.admitted_septic[cohort.stay_of_row]
+    return normalised_utility(gamma[cohort.input_order], alarms)
 
 
 def _labelled(X: Any, y: Any) -> Any:

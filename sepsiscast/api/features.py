@@ -7,17 +7,22 @@ import polars as pl
 
 from sepsiscast.loading.cohorts import load_source
 from sepsiscast.model.catalog import ModelChoice, resolve_model
-from sepsiscast.schema.mapping import MappingChoice, resolve_mapping
+from sepsiscast.schema.mapping import Mapping, MappingChoice, resolve_mapping
 from sepsiscast.scoring.batch import feature_blocks
 from sepsiscast.workers import Workers
 
 
 def features(
-    data: Any, model: ModelChoice = None, *, mapping: MappingChoice = None, jobs: int | None = None
+    data: Any,
+    model: ModelChoice = None,
+    *,
+    mapping: MappingChoice = None,
+    declared: Mapping | None = None,
+    jobs: int | None = None,
 ) -> pl.DataFrame:
     """A row for each row of the input, in its order: `patient`, `hour`, and a named column for each feature."""
     model = resolve_model(model)
-    cohort = load_source(data, resolve_mapping(mapping), Workers(jobs), model.needs)
+    cohort = load_source(data, resolve_mapping(mapping, declared), Workers(jobs), model.needs)
     matrix, first = np.empty((len(cohort.values), model.features.size), np.float32, order="F"), 0
     places = np.argsort(cohort.input_order)
     for block in feature_blocks(model, cohort):

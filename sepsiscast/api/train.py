@@ -18,13 +18,16 @@ def train(
     *,
     utility: Utility | None = None,
     seed: int = 0,
+    window: int | None = None,
+    keep_one_in: int | None = None,
+    tune: bool = False,
     mapping: MappingChoice = None,
     declared: Mapping | None = None,
     jobs: int | None = None,
 ) -> Model:
     """Its cross-validated utility is in its `provenance`."""
-    chosen = choose_recipe(recipe, utility=utility)
-    return train_and_judge(data, chosen, resolve_mapping(mapping, declared), seed, Workers(jobs))[0]
+    chosen = choose_recipe(recipe, utility=utility, window=window, keep_one_in=keep_one_in)
+    return train_and_judge(data, chosen, resolve_mapping(mapping, declared), seed, Workers(jobs), tune=tune)[0]
 
 
 def train_and_judge(

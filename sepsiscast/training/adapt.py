@@ -17,7 +17,7 @@ from sepsiscast.model.model import Model
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.schema.variables import Schema
 from sepsiscast.scoring.batch import score_cohort
-from sepsiscast.training.candidates import Candidate, best_shown_change
+from sepsiscast.training.candidates import best_shown_change
 from sepsiscast.training.folds import shortage
 from sepsiscast.training.provenance import describe_data, versions
 from sepsiscast.workers import Workers
@@ -34,6 +34,9 @@ class Budget(NamedTuple):
         return self != Budget()
 
     def threshold(self, model: Model, scored: Scored) -> float:
+        if None not in self:
+            first, second = map(Setting, self._fields)
+            raise SepsiscastError("Give one budget: ", first, " or ", second, ".")
         if self.alerts_per_100_days is None:
             return threshold_for_episodes(scored.cohort, scored.risks, self.alarms_per_100_days or 0)
         return threshold_for_budget(scored.cohort, scored.risks, model.policy, self.alerts_per_100_days)
@@ -60,46 +63,47 @@ class Adaptation:
     already_seen: int = 0  # Stays of people that the base was trained on, which were left out.
 
 
-def adapt_model(base: Model, cohort: Cohort, schema: Schema, budget: Budget, seed: int, workers: Workers) -> Adaptation:
+def adapt_model(base: Model, whole: Cohort, schema: Schema, budget: Budget, seed: int, workers: Workers) -> Adaptation:
     """`schema` holds the site's own variables, which more trees may use."""
-    if None not in budget:
-        raise SepsiscastError(
-            "Give one budget: ", Setting("alerts_per_100_days"), " or ", Setting("alarms_per_100_days"), "."
-        )
-    if not cohort.labelled and not budget.is_set:
+    if not whole.labelled and not budget.is_set:
         raise SepsiscastError("These records have no labels. Add them, or give ", Setting("alerts_per_100_days"), ".")
-    cohort = cohort.where(cohort.counted_rows(base.utility.late))
-    seen_people = cohort.people[np.isin(cohort.digests, base.trained_on) & cohort.labelled]
-    unseen = ~np.isin(cohort.people, seen_people)
-    cause = shortage(cohort, unseen, base.utility) if cohort.labelled else "there are no labels"
-    if cause:
-        kept = Scored(cohort, *score_cohort(base, cohort, workers), base.utility)
-        chosen = Candidate(f"Kept the base model's trees and calibration, as {cause}.", base, kept)
-    else:
-        kept, chosen = best_shown_change(base, cohort.pick(unseen), schema, seed, workers)
-    change, model, scored = chosen
-    if model is not base:
-        learned_from = np.union1d(base.trained_on, scored.cohort.digests)
-        model = replace(
-            model, provenance=base.provenance | {"profile": profile(scored.cohort)}, trained_on=learned_from
-        )
+    before = Scored(whole, *score_cohort(base, whole, workers), base.utility)
     if budget.is_set:
-        model = model.with_policy(threshold=budget.threshold(model, scored))
-        scored = replace(scored, alarms=model.policy.alarms(scored.risks))
+        budget.threshold(base, before)  # A budget that cannot be met is refused before the fitting.
+    is_seen = np.isin(whole.people, whole.people[np.isin(whole.digests, base.trained_on) & whole.labelled])
+    judged = whole.counted_rows(base.utility.late) & ~is_seen[whole.stay_of_row]
+    cause = shortage(whole, whole.per_stay(judged) > 0, base.utility) if whole.labelled else "there are no labels"
+    if cause:
+        change, model, after = f"Kept the base model's trees and calibration, as {cause}.", base, before
+    else:
+        change, model, out_of_fold = best_shown_change(base, whole.where(judged), schema, seed, workers)
+        after = Scored(whole, *score_cohort(model, whole, workers), base.utility)
+        after.risks[judged], after.alarms[judged] = out_of_fold.risks, out_of_fold.alarms
+        if model is not base:
+            provenance = base.provenance | {"profile": profile(out_of_fold.cohort)}
+            trained_on = np.union1d(base.trained_on, out_of_fold.cohort.digests)
+            model = replace(model, provenance=provenance, trained_on=trained_on)
+    if budget.is_set:  # On every hour: a ward also gets the alerts that come long after onset.
+        model = model.with_policy(threshold=budget.threshold(model, after))
+        after = replace(after, alarms=model.policy.alarms(after.risks))
         change += " Then set the threshold to the budget."
-    step = {"change": change, **budget._asdict(), "seed": seed, "versions": versions()}
-    history = [*base.provenance.get("adaptations", []), step | {"data": describe_data(scored.cohort)}]
-    model = replace(model, name=f"{base.name}-adapted", provenance=model.provenance | {"adaptations": history})
-    result = Adaptation(model, change, _effect(base, kept), _effect(model, scored), already_seen=int((~unseen).sum()))
+    spent = {name: amount and float(amount) for name, amount in budget._asdict().items()}
+    step = {"change": change, **spent, "seed": int(seed), "versions": versions(), "data": describe_data(whole)}
+    history = {"adaptations": [*base.provenance.get("adaptations", []), step]}
+    model = replace(model, name=f"{base.name}-adapted", provenance=model.provenance | history)
+    effects = _effect(base, before, judged), _effect(model, after, judged)
+    result = Adaptation(model, change, *effects, already_seen=int(is_seen.sum()))
     if cause:
         return result
-    return replace(
-        result, before=kept.utility_estimate(), after=scored.utility_estimate(), gain=utility_gain(kept, scored)
-    )
+    old, new = before.where(judged), after.where(judged)
+    return replace(result, before=old.utility_estimate(), after=new.utility_estimate(), gain=utility_gain(old, new))
 
 
-def _effect(model: Model, scored: Scored) -> WardEffect:
+def _effect(model: Model, scored: Scored, judged: np.ndarray) -> WardEffect:
     cohort = scored.cohort
-    alerts = alerts_under(model.policy, cohort, scored.risks, scored.alarms)
-    caught = sensitivity(cohort, alerts) if cohort.labelled else math.nan
+    alerts, cases = (
+        alerts_under(model.policy, cohort, scored.risks, scored.alarms),
+        judged & ~np.isnan(cohort.after_onset),
+    )
+    caught = sensitivity(cohort.where(cases), alerts[cases]) if cases.any() else math.nan
     return WardEffect(caught, alert_load(cohort, alerts), episode_rate(scored), float(scored.alarms.mean()))

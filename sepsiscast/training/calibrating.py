@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from sepsiscast.errors import SepsiscastError
 from sepsiscast.evaluation.logistic import fit_logistic
 from sepsiscast.model.calibration import Calibration
 from sepsiscast.model.model import Model
@@ -20,7 +21,15 @@ _SCORE_BINS = 500
 
 
 def calibration_rows(recipe: Recipe, cohort: Cohort, stays: np.ndarray) -> np.ndarray:
-    return undistorted_rows(cohort, stays) if recipe.is_portable else stays[cohort.stay_of_row]
+    if not recipe.is_portable:
+        return stays[cohort.stay_of_row]
+    rows = undistorted_rows(cohort, stays)
+    if not cohort.labels[rows].any():
+        raise SepsiscastError(
+            f"The non-septic records are cut off from hour {cohort.hours[rows].max()}, before almost any sepsis, so "
+            "the length of a record would tell its outcome. Export whole stays."
+        )
+    return rows
 
 
 def calibrate(model: Model, recipe: Recipe, cohort: Cohort, stays: np.ndarray, scores: np.ndarray) -> Model:

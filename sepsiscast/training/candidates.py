@@ -33,10 +33,8 @@ class Candidate(NamedTuple):
     scored: Scored  # Out of fold.
 
 
-def best_shown_change(
-    base: Model, cohort: Cohort, schema: Schema, seed: int, workers: Workers
-) -> tuple[Scored, Candidate]:
-    """The base model's answers, and the best change that is shown to gain."""
+def best_shown_change(base: Model, cohort: Cohort, schema: Schema, seed: int, workers: Workers) -> Candidate:
+    """The best change that is shown to gain, or else the base."""
     recipe, everyone = site_recipe(base, schema), np.ones(len(cohort), dtype=bool)
     scores = tree_scores_in_parallel(base, cohort, workers)
     folds = draw_folds(cohort, everyone, base.utility, seed)
@@ -58,14 +56,14 @@ def best_shown_change(
     boosted = with_more_trees(base, scores, cohort, recipe, seed, workers)
     shown = [each for each in (recalibrated, boosted) if is_shown(*each.scored.utility_terms(over=kept))]
     if shown:  # Log loss tells the two apart with far less noise than utility does.
-        return kept, min(shown, key=lambda candidate: log_loss(candidate.scored).sum())
+        return min(shown, key=lambda candidate: log_loss(candidate.scored).sum())
 
     models = [rescale_risk(base, recipe, cohort, folds != fold, scores) for fold in range(FOLDS)]
     rescaled = replace(kept, risks=held_out(cohort, folds, models, scores).scored.risks)
     if is_shown(log_loss(kept) - log_loss(rescaled), cohort.lengths):
         change = "Refitted the calibration. Kept the base model's alarms: these patients show no clear gain."
-        return kept, Candidate(change, rescale_risk(base, recipe, cohort, everyone, scores), rescaled)
-    return kept, Candidate("Kept the base model's behaviour: these patients show no clear gain.", base, kept)
+        return Candidate(change, rescale_risk(base, recipe, cohort, everyone, scores), rescaled)
+    return Candidate("Kept the base model's behaviour: these patients show no clear gain.", base, kept)
 
 
 def with_more_trees(

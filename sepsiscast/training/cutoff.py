@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from sepsiscast.records.cohort import Cohort
+from sepsiscast.training.sites import site_groups
 
 _FASTEST_NATURAL = math.log(3) / 24  # The rate at which two in three would leave each day.
 _LEAST_SHORTFALL = math.log(4)  # A cut-off leaves under a quarter of what even that rate would.
@@ -27,7 +28,8 @@ def last_undistorted_hour(last_hours: np.ndarray) -> float:
 def undistorted_rows(cohort: Cohort, stays: np.ndarray) -> np.ndarray:
     """Shape (hours,): the rows of these stays that come before their site's cut-off."""
     last_hours, limits = cohort.hours[cohort.offsets[1:] - 1], np.zeros(len(cohort))
-    for site in cohort.site_names:
-        here = stays & (cohort.sites == site)
+    groups = site_groups(cohort, stays)
+    for group in np.unique(groups):
+        here = stays & (groups == group)
         limits[here] = last_undistorted_hour(last_hours[here & ~cohort.septic])
     return stays[cohort.stay_of_row] & (cohort.hours <= limits[cohort.stay_of_row])

@@ -24,6 +24,7 @@ from sepsiscast.workers import Workers
 
 _FITS_AT_ONCE = 2  # Two fits use two cores better than one does; more would cost memory.
 _FEWEST_NEGATIVES = 8_000  # A small cohort is thinned less.
+_LIGHTEST_TO_ROUND = 0.18  # As a share of the heaviest hour's weight.
 _COMMON = {
     "objective": "binary",
     "max_bin": 63,
@@ -79,7 +80,7 @@ class Trainer:
         samples = self._samples(model, stays, labels, weights * stays[cohort.stay_of_row])
         rows = np.concatenate([np.flatnonzero(sample.weights) for sample in samples])
         labels, weights = labels[rows], np.concatenate([sample.weights[sample.weights > 0] for sample in samples])
-        offsets = log_odds_by_site_and_hour(cohort, rows, labels, weights) if recipe.is_portable else None
+        offsets = log_odds_by_site_and_hour(cohort, stays, rows, labels, weights) if recipe.is_portable else None
         common = _COMMON | {"seed": self.seed, "num_threads": threads}
         # LightGBM's verbosity is set for each thread, and a matrix that is read in parts does not pass it on.
         lightgbm.Dataset(np.zeros((1, 1)), params=common).construct()
@@ -92,7 +93,10 @@ class Trainer:
         )
         return replace(
             model,
-            boosters=(*model.boosters, _trees_only(lightgbm.train(common | recipe.settings, data))),
+            boosters=(
+                *model.boosters,
+                _trees_only(lightgbm.train(common | recipe.settings | _rounding(labels, weights), data)),
+            ),
             weights=(*model.weights, 1.0),
             trained_on=np.union1d(model.trained_on, cohort.digests[stays]),
         )
@@ -119,6 +123,11 @@ class Trainer:
         # Positive hours are few, so a stay's take turns. Its other hours are all seen one way or the other.
         turns = random.integers(2, size=len(cohort))[cohort.stay_of_row] + labels * cohort.hours
         return [clean._replace(weights=weights * (turns % 2 == 0)), Sample(weights * (turns % 2), poorer)]
+
+
+def _rounding(labels: np.ndarray, weights: np.ndarray) -> dict[str, bool]:
+    """Whole-number gradients would round a light negative hour's to 0, so they suit only hours that stand for many."""
+    return {} if np.median(weights[~labels]) >= _LIGHTEST_TO_ROUND * weights.max() else {"use_quantized_grad": False}
 
 
 def _trees_only(booster: lightgbm.Booster) -> str:

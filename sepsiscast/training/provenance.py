@@ -18,7 +18,7 @@ from sepsiscast.version import __version__
 def provenance(recipe: Recipe, seed: int, cohort: Cohort, judged: HeldOut) -> dict[str, Any]:
     return {
         "recipe": {key: value for key, value in asdict(recipe).items() if key != "schema"},
-        "seed": seed,
+        "seed": int(seed),
         "versions": versions(),
         "data": describe_data(cohort),
         "cross_validation": {

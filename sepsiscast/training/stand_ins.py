@@ -1,4 +1,4 @@
-"""What stands in for a variable until it is first measured. It is 0 for one that these stays never measure."""
+"""What stands in for a variable until it is first measured."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from sepsiscast.schema.variables import Schema
 
 
 def means(cohort: Cohort, stays: np.ndarray, schema: Schema) -> np.ndarray:
-    """Shape (variables,): the mean of all measurements."""
+    """Shape (variables,): the mean of all measurements, and 0 if there are none."""
     sums, counts = (totals.sum(axis=0) for totals in _totals(cohort, stays, schema))
     return sums / np.maximum(counts, 1)
 
@@ -20,7 +20,7 @@ def medians(cohort: Cohort, stays: np.ndarray, schema: Schema) -> np.ndarray:
     ):
         per_stay = sums[counts > 0] / counts[counts > 0]
         is_yes_or_no = (variable.low, variable.high) == (0, 1)  # Then a mean keeps "unknown" apart from both.
-        found.append((np.mean if is_yes_or_no else np.median)(per_stay) if len(per_stay) else 0.0)
+        found.append((np.mean if is_yes_or_no else np.median)(per_stay if len(per_stay) else variable.normal or 0.0))
     return np.array(found)
 
 

@@ -87,7 +87,7 @@ def test_it_prints_sensitivity_and_load_before_and_after(cli, ward, model, tmp_p
 def test_the_recipe_is_the_models_own_whatever_its_name(model):
     released = sepsiscast.load_model(ROOT / "tests/released/leaderboard-adapted.sepsiscast")
     assert released.recipe == "leaderboard"
-    cut_off = frame_of(make_stays(500, seed=4, septic_every=8, cut_off=True))
+    cut_off = frame_of(make_stays(250, seed=4, septic_every=5, cut_off=True))
     adapted = sepsiscast.adapt(cut_off, replace(model, name="leaderboard"))
     assert adapted.gain.value > 0
     assert (np.diff(adapted.model.calibration.stay_term(np.arange(12, 200))) <= 0).all()
@@ -97,3 +97,11 @@ def test_a_stay_of_someone_whom_the_base_has_seen_is_not_judged_on(model):
     cohort = cohort_of(stays := make_stays(60, seed=1))
     data = frame_of(stays).assign(subject=lambda frame: frame.patient.astype(int) // 2)
     assert sepsiscast.adapt(data, replace(model, trained_on=cohort.digests[:5])).already_seen == 6
+
+
+def test_a_budget_counts_the_hours_long_after_onset_too(model, tmp_path):
+    data = frame_of(make_stays(90, seed=1, septic_every=10)).drop(columns="SepsisLabel")
+    labelled = data.assign(SepsisOnset=data.patient.map({"000": 2, "010": -1, "020": 3, "030": 2}))
+    found = [sepsiscast.adapt(each, model, alerts_per_100_days=np.int64(10)).model for each in (data, labelled)]
+    assert found[0].threshold == found[1].threshold
+    sepsiscast.save_model(found[1], tmp_path / "ours")

@@ -4,6 +4,7 @@ import pytest
 import sepsiscast
 from examples.synthetic import make_stays
 from sepsiscast import Mapping, Variable
+from sepsiscast.training.recipes import RECIPES
 from tests.helpers import frame_of
 
 CRP = Mapping(variables=[Variable("CRP", "mg/L", 0, 1000, normal=(0, 5), conversions=(("mg/dL", 10, 0),))])
@@ -26,7 +27,11 @@ def utility(model, frame):
 @pytest.mark.parametrize("fit", ["robust", "leaderboard", "paper", "adapt"])
 def test_a_variable_is_learned_travels_in_the_model_and_explains(fit, tmp_path):
     data, fresh = with_crp(150, 1), with_crp(100, 2)
-    model = sepsiscast.adapt(data, mapping=CRP).model if fit == "adapt" else sepsiscast.train(data, fit, mapping=CRP)
+    if fit == "adapt":
+        model = sepsiscast.adapt(data, mapping=CRP).model
+    else:
+        recipe = RECIPES[fit].with_settings(num_iterations=30, learning_rate=0.3, feature_fraction=0.5)
+        model = sepsiscast.train(data, recipe, mapping=CRP, window=recipe.window and 3)
     sepsiscast.save_model(model, tmp_path / "ours")
     model = sepsiscast.load_model(tmp_path / "ours")
     assert model.schema["CRP"] == CRP.variables[0]

@@ -10,6 +10,8 @@ from examples.synthetic import make_stays
 from sepsiscast.schema.variables import CHALLENGE
 from sepsiscast.scoring.batch import tree_scores
 from sepsiscast.training import stand_ins
+from sepsiscast.training.crossval import cross_validate
+from sepsiscast.training.cutoff import undistorted_rows
 from sepsiscast.training.degrading import degraded
 from tests.helpers import blank_stay, cohort_of, forward_filled, frame_of, quick_trainer
 
@@ -78,3 +80,22 @@ def test_robust_reads_no_clock_and_its_stay_term_never_rises(model):
     later = stay + 100 * (np.arange(41) == CHALLENGE.index("ICULOS"))
     np.testing.assert_array_equal(*(tree_scores(model, cohort_of([each])) for each in (stay, later)))
     assert (np.diff(model.calibration.stay_term(np.arange(400))) <= 0).all()
+
+
+def test_a_folder_of_cases_and_a_folder_of_controls_are_one_site():
+    cohort = cohort_of(make_stays(200, seed=4, cut_off=True))
+    apart = replace(cohort, sites=np.where(cohort.septic, "cases", "controls").astype(object))
+    everyone = np.ones(200, dtype=bool)
+    assert len({quick_trainer(each).fit_each([everyone])[0].model.boosters for each in (cohort, apart)}) == 1
+    np.testing.assert_array_equal(undistorted_rows(apart, everyone), undistorted_rows(cohort, everyone))
+
+
+def test_controls_that_end_before_any_sepsis_are_refused():
+    stays = [stay if stay[-1, -1] else stay[:6] for stay in make_stays(300, seed=4) if len(stay) > 25]
+    with pytest.raises(sepsiscast.SepsiscastError, match="cut off from hour 6"):
+        cross_validate(quick_trainer(cohort_of(stays)))
+
+
+def test_a_variable_that_training_never_saw_stands_in_as_normal():
+    found = stand_ins.medians(cohort_of([blank_stay(2, HR=70)]), np.ones(1, dtype=bool), CHALLENGE)
+    assert 150 <= found[CHALLENGE.index("Platelets")] <= 450

@@ -63,7 +63,8 @@ def test_tuning_keeps_the_best_of_the_grid(cohort, caplog):
 
 
 def test_the_risk_is_calibrated_on_new_patients():
-    model, _ = train_model(quick_trainer(cohort_of(make_stays(400, seed=6))))
+    trainer = quick_trainer(cohort_of(make_stays(400, seed=6)))
+    model, _ = train_model(replace(trainer, recipe=trainer.recipe.with_settings(num_iterations=60)))
     fresh = cohort_of(make_stays(400, seed=7))
     assert score_cohort(model, fresh)[0].mean() == pytest.approx(fresh.labels.mean(), rel=0.2)
 
@@ -107,6 +108,12 @@ def test_a_matrix_built_in_batches_prints_nothing(cohort, monkeypatch, capfd):
     assert capfd.readouterr().out == ""
 
 
+def test_light_negative_hours_are_not_rounded_away(cohort):
+    trainer, everyone = quick_trainer(cohort), [np.ones(len(cohort), dtype=bool)]
+    exact = replace(trainer, recipe=trainer.recipe.with_settings(use_quantized_grad=False))
+    assert trainer.fit_each(everyone)[0].model.boosters == exact.fit_each(everyone)[0].model.boosters
+
+
 def test_thinning_keeps_every_positive_hour_and_the_total_weight(cohort):
     stands_for = thin(cohort, cohort.labels, 6, np.random.default_rng(0))
     assert (stands_for[cohort.labels] == 1).all() and (stands_for == 0).mean() > 0.7
@@ -122,9 +129,11 @@ def test_training_makes_the_new_model_the_folders_default(cli, ward, tmp_path):
 
 def test_hours_long_after_onset_play_no_part(cli, tmp_path):
     stays = [stay for stay in make_stays(60, seed=8, septic_every=3) if not stay[0, -1]]
-    tails = [stay[-1] + np.outer(np.arange(1, 30 * int(stay[-1, -1])), np.arange(41) == 39) for stay in stays]
+    tails = [stay[::-1] if stay[-1, -1] else stay[:0] for stay in map(np.copy, stays)]
+    for tail in tails:
+        tail[:, -2:] = np.column_stack([len(tail) + 1 + np.arange(len(tail)), np.ones(len(tail))])
     longer = [np.concatenate(pair) for pair in zip(stays, tails, strict=True)]
-    short, long = (sepsiscast.train(frame_of(each), "paper") for each in (stays, longer))
+    short, long = (sepsiscast.train(frame_of(each), "paper", window=2) for each in (stays, longer))
     assert (short.boosters, short.threshold) == (long.boosters, long.threshold)
 
 
