@@ -4,7 +4,7 @@ from typing import Any
 
 from benchmarks.common import IMAGES, Bench, print_table
 from sepsiscast.drawing import to_png
-from sepsiscast.reporting.page import held_out_numbers
+from sepsiscast.reporting.numbers import held_out_numbers
 from sepsiscast.reporting.paper_figures import draw_paper_figures
 from sepsiscast.training.recipes import RECIPES
 

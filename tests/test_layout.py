@@ -7,7 +7,8 @@ from tests.conftest import ROOT, process
 
 PACKAGE = ROOT / "sepsiscast"
 ORDER = """
-toml_quoting errors version forks openmp compiled workers schema utility reading records labels events featurising
+toml_quoting errors version forks openmp compiled workers schema utility thresholds
+reading records labels events featurising
 model writing loading scoring evaluation training drawing explaining reporting service api cli __init__ __main__
 """.split()
 MODULES = {".".join(path.relative_to(PACKAGE).with_suffix("").parts): path for path in PACKAGE.rglob("*.py")}

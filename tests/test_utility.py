@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sepsiscast import SepsiscastError, Utility
-from sepsiscast.utility import best_threshold, labels_and_weights
+from sepsiscast.thresholds import best_threshold
+from sepsiscast.utility import labels_and_weights
 
 utilities = st.builds(
     Utility,

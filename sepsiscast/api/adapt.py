@@ -3,7 +3,7 @@
 import logging
 from typing import Any
 
-from sepsiscast.api.fitting import load_for_fitting
+from sepsiscast.api.fitting import check_seed, load_for_fitting
 from sepsiscast.model.catalog import ModelChoice, resolve_model
 from sepsiscast.schema.mapping import Mapping, MappingChoice, resolve_mapping
 from sepsiscast.training.adapt import Adaptation, Budget, adapt_model
@@ -24,6 +24,7 @@ def adapt(
     jobs: int | None = None,
 ) -> Adaptation:
     """The model that it starts from is not changed. With a budget, it needs no labels."""
+    check_seed(seed)
     base, mapping, workers = resolve_model(model), resolve_mapping(mapping, declared), Workers(jobs)
     budget, schema = Budget(alerts_per_100_days, alarms_per_100_days), base.schema.plus(mapping.variables)
     cohort = load_for_fitting(data, mapping, base.needs, workers, need_labels=False)

@@ -14,7 +14,7 @@ from sepsiscast.evaluation.intervals import are_enough
 from sepsiscast.evaluation.patients import first_values, judged_records
 from sepsiscast.evaluation.profile import unit_doubts
 from sepsiscast.evaluation.terms import Terms
-from sepsiscast.loading.cohorts import load_cohort
+from sepsiscast.loading.cohorts import load_cohort, sources_of
 from sepsiscast.loading.predictions import Answers, predictions_for
 from sepsiscast.model.catalog import load_and_name
 from sepsiscast.model.model import Model
@@ -41,7 +41,7 @@ def load_contenders(
     fewest: int = 1,
 ) -> list[Contender]:
     """A pilot if `data` is one, then the models, then the predictions. By default the utility is the first model's."""
-    sources = list(data) if isinstance(data, list | tuple) else [data]
+    sources = sources_of(data)
     is_pilot, given = _is_pilot(sources, labels), _listed(predictions)
     chosen = _listed(models) or ([] if given or is_pilot else [(None, None)])
     if is_pilot + len(chosen) + len(given) < fewest:

@@ -6,29 +6,37 @@ import os
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from sepsiscast.errors import SepsiscastError, Setting
-from sepsiscast.loading.cohorts import load_cohort
+from sepsiscast.loading.cohorts import load_cohort, sources_of
 from sepsiscast.records.cohort import Cohort
+from sepsiscast.records.columns import identifier_level
 from sepsiscast.schema.mapping import Mapping
 from sepsiscast.schema.variables import CHALLENGE, Needs
 from sepsiscast.training.fitting import Trainer
 from sepsiscast.training.recipes import Recipe
 from sepsiscast.training.shared_cohort import SharedCohort
+from sepsiscast.training.stand_ins import FEWEST_STAYS
 from sepsiscast.workers import Workers
 
 log = logging.getLogger(__name__)
 
 
-def sources_of(data: Any) -> list[Any]:
-    return list(data) if isinstance(data, list | tuple) else [data]
+def check_seed(seed: int) -> None:
+    if not isinstance(seed, int | np.integer) or not 0 <= seed < 1 << 31:
+        raise SepsiscastError(Setting("seed"), f" must be a whole number from 0 to {(1 << 31) - 1}.")
 
 
 def load_for_fitting(data: Any, mapping: Mapping, needs: Needs, workers: Workers, *, need_labels: bool) -> Cohort:
-    """It names the columns that the fit will not see, and refuses a declared variable that has no values."""
+    """It names the columns that the fit will not see, and refuses a declared variable that few stays have."""
+    for variable in mapping.variables:
+        if identifier_level(variable.name) is not None:
+            raise SepsiscastError(f"{variable.name!r} identifies patients, and a model must hold no identifier.")
     cohort = load_cohort(sources_of(data), mapping, workers, need_labels=need_labels, needs=needs)
-    counts = dict(zip(cohort.schema.names, cohort.totals[1].sum(axis=0), strict=True))
-    if absent := [variable.name for variable in mapping.variables if not counts.get(variable.name)]:
-        raise SepsiscastError(f"These records have no values for {', '.join(absent)}, so nothing can be learned of it.")
+    counts = dict(zip(cohort.schema.names, np.count_nonzero(cohort.totals[1], axis=0), strict=True))
+    if absent := [variable.name for variable in mapping.variables if counts.get(variable.name, 0) < FEWEST_STAYS]:
+        raise SepsiscastError(f"Under {FEWEST_STAYS} stays have a value of {', '.join(absent)}: too few to learn from.")
     fitted = needs.schema.plus(mapping.variables)
     if unused := [*cohort.findings.unused, *(name for name, count in counts.items() if count and name not in fitted)]:
         names = ", ".join(map(repr, dict.fromkeys(unused)))
@@ -38,6 +46,7 @@ def load_for_fitting(data: Any, mapping: Mapping, needs: Needs, workers: Workers
 
 def trainer_for(data: Any, recipe: Recipe, mapping: Mapping, seed: int, workers: Workers) -> tuple[Trainer, Cohort]:
     """Also gives the cohort with all its hours, some of which do not count in fitting."""
+    check_seed(seed)
     recipe = replace(recipe, schema=CHALLENGE.plus(mapping.variables))
     whole = load_for_fitting(data, mapping, recipe.needs, workers.local, need_labels=True)
     cohort, read_again = _counted(whole, recipe), None

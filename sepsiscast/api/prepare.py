@@ -20,8 +20,7 @@ from sepsiscast.loading.cohorts import load_cohort
 from sepsiscast.schema.mapping import Mapping, MappingChoice, resolve_mapping
 from sepsiscast.schema.variables import NAMES, ONSET
 from sepsiscast.workers import Workers
-from sepsiscast.writing.files import check_replaceable
-from sepsiscast.writing.tables import TABLE_SUFFIXES, Append, column_names, table_writer
+from sepsiscast.writing.tables import Append, check_table_path, column_names, table_writer
 
 PathLike = str | os.PathLike[str]
 
@@ -107,9 +106,7 @@ def _check_targets(data: Any, table: PathLike | None, evidence: PathLike | None)
         raise SepsiscastError("The data, the hourly table and the evidence must each have a path of their own.")
     for path, what, is_ours in ((table, "a prepared table", _is_prepared), (evidence, "evidence", _is_evidence)):
         if path:
-            if Path(path).suffix.lower() not in TABLE_SUFFIXES:
-                raise SepsiscastError(f"{path}: give a name that ends in .csv, .tsv or .parquet.")
-            check_replaceable(Path(path), what, is_ours)
+            check_table_path(Path(path), what, is_ours)
 
 
 def _is_prepared(path: Path) -> bool:

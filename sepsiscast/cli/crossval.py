@@ -8,7 +8,9 @@ from sepsiscast.api.crossval import crossval
 from sepsiscast.cli import options as shared
 from sepsiscast.cli.recipe_options import add_recipe, recipe_of
 from sepsiscast.cli.tables import print_held_out, print_stress
-from sepsiscast.reporting.page import check_report_path, write_held_out_report
+from sepsiscast.reporting.numbers import held_out_numbers
+from sepsiscast.reporting.page import check_report_path, report_files
+from sepsiscast.writing.files import write_together
 
 log = logging.getLogger(__name__)
 
@@ -45,5 +47,6 @@ def run(options: argparse.Namespace) -> None:
     print_stress(held_out.scored, held_out.stretched_shares(workers))
     if options.report:
         name = f"Recipe {recipe.name}, {'each site held out' if options.by_site else 'out of fold'}"
-        write_held_out_report(options.report, name, held_out.scored, held_out.alerts, held_out.policy, workers)
+        numbers = held_out_numbers(name, held_out.scored, held_out.alerts, held_out.policy, workers)
+        write_together(report_files(numbers, options.report))
         log.info(f"Wrote {options.report} and {options.report.with_suffix('.json')}")

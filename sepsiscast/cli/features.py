@@ -6,8 +6,7 @@ from pathlib import Path
 
 from sepsiscast.api.features import features
 from sepsiscast.cli import options as shared
-from sepsiscast.writing.files import check_replaceable
-from sepsiscast.writing.tables import column_names, table_writer
+from sepsiscast.writing.tables import check_table_path, column_names, table_writer
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> None:
     model = shared.model_of(options)
     columns = ["patient", "hour", *model.features.names]
-    check_replaceable(options.target, "a table of these features", lambda path: column_names(path) == columns)
+    check_table_path(options.target, "a table of these features", lambda path: column_names(path) == columns)
     with table_writer(options.target) as append:
         append(features(options.data, model, mapping=shared.mapping_of(options), jobs=options.jobs))
     log.info(f"Wrote {options.target}")

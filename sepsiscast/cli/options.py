@@ -36,12 +36,6 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def _seed(text: str) -> int:
-    if not text.isdecimal() or int(text) >= 1 << 31:
-        raise argparse.ArgumentTypeError(f"expected a whole number from 0 to {(1 << 31) - 1}, not {text!r}")
-    return int(text)
-
-
 def _pair(text: str) -> tuple[str, str]:
     left, _, right = (part.strip() for part in text.rpartition("="))
     if not left or not right:
@@ -183,4 +177,4 @@ def utility_of(options: argparse.Namespace) -> "Utility":
 
 
 def add_seed(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--seed", type=_seed, default=0, metavar="N", help="draws the folds and samples (default: 0)")
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="draws the folds and samples (default: 0)")

@@ -13,7 +13,7 @@ from sepsiscast.evaluation.alarms import hundreds_of_days, previous
 from sepsiscast.evaluation.alerts import alert_load, alerts_under
 from sepsiscast.model.policy import AlertPolicy
 from sepsiscast.records.cohort import Cohort
-from sepsiscast.utility import just_below, sweep
+from sepsiscast.thresholds import just_below, sweep
 
 
 class Step(NamedTuple):

@@ -9,7 +9,7 @@ from sepsiscast.evaluation.intervals import divide
 from sepsiscast.evaluation.metrics import areas
 from sepsiscast.evaluation.summary import Scored
 from sepsiscast.model.policy import AlertPolicy
-from sepsiscast.utility import sweep
+from sepsiscast.thresholds import sweep
 
 HOURS_EARLIER = 15
 _HOURS_SHOWN = np.arange(-48, 4)

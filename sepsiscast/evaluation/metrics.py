@@ -6,7 +6,8 @@ import numpy as np
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.schema.variables import LABEL_LEAD
-from sepsiscast.utility import Utility, normalised_utility, sweep
+from sepsiscast.thresholds import sweep
+from sepsiscast.utility import Utility, normalised_utility
 
 
 class Scores(NamedTuple):

@@ -5,11 +5,11 @@ import numpy as np
 from sepsiscast.compiled import kernel
 from sepsiscast.featurising.description import Feature
 from sepsiscast.featurising.variables import LATEST, NOW
-from sepsiscast.schema.variables import CHALLENGE
+from sepsiscast.schema.variables import CHALLENGE, VITALS
 
-# The schema opens with these two runs of variables.
-_VITALS, _LABS = (tuple(one.name for one in CHALLENGE.variables if one.kind == kind) for kind in ("vital", "lab"))
-_FIRST_LAB, _END_OF_LABS = len(_VITALS), len(_VITALS + _LABS)
+# The schema opens with the vital signs, and these follow.
+_LABS = tuple(variable.name for variable in CHALLENGE if variable.kind == "lab")
+_FIRST_LAB, _END_OF_LABS = len(VITALS), len(VITALS + _LABS)
 _HR, _O2SAT, _TEMP, _MAP, _RESP, _FIO2, _ADMITTED = map(
     CHALLENGE.index, ("HR", "O2Sat", "Temp", "MAP", "Resp", "FiO2", "HospAdmTime")
 )
@@ -26,13 +26,13 @@ _EVENTS = {
     "new_oxygen": (("FiO2",), True),
     "labs": (_LABS, True),
     "panel": (_LABS, True),
-    "no_vitals": (_VITALS, True),
+    "no_vitals": (VITALS, True),
 }
 _IN_ORDER = [
     *(Feature(f"{name}_{kind}", "events", *about) for name, about in _EVENTS.items() for kind in ("recency", "rate")),
     *(
         Feature(f"{name}_measured_{span}", "workload", variables, True)
-        for name, variables in (("vitals", _VITALS), ("labs", _LABS))
+        for name, variables in (("vitals", VITALS), ("labs", _LABS))
         for span in ("now", "3h", "12h")
     ),
     Feature("oxygen_duration", "events", ("FiO2",), True),

@@ -7,10 +7,9 @@ import numpy as np
 from sepsiscast.compiled import kernel
 from sepsiscast.featurising.description import Feature
 from sepsiscast.featurising.variables import AGES, LATEST
-from sepsiscast.schema.variables import CHALLENGE
+from sepsiscast.schema.variables import VITALS
 
-_VITALS = [variable.name for variable in CHALLENGE.variables if variable.kind == "vital"]  # The schema opens with them.
-_LANES = len(_VITALS)
+_LANES = len(VITALS)  # The schema opens with them.
 _SHORT, _LONG = 6, 20
 _KINDS = [
     *(f"{kind}_{hours}h" for hours in (_SHORT, _LONG) for kind in ("mean", "lowest", "highest", "spread")),
@@ -19,7 +18,7 @@ _KINDS = [
 ]
 FEATURES = {
     row * _LANES + lane: Feature(f"{name}_{kind}", "vitals", (name,), False)
-    for lane, name in enumerate(_VITALS)
+    for lane, name in enumerate(VITALS)
     for row, kind in enumerate(_KINDS)
 }
 # The state is rows with a lane for each vital sign: the features, how many hours are held, and those, newest first.

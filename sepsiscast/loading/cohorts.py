@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from sepsiscast.errors import SepsiscastError, Setting
+from sepsiscast.loading.namesakes import with_namesakes_joined
 from sepsiscast.loading.narrowing import narrowed
 from sepsiscast.loading.readers import Batch
 from sepsiscast.loading.sites import with_sites
@@ -87,6 +88,10 @@ def load_patient(data: Any, patient: str | None, mapping: Mapping, needs: Needs 
     return cohort if patient is None else cohort.pick(cohort.ids == str(patient))
 
 
+def sources_of(data: Any) -> list[Any]:
+    return list(data) if isinstance(data, list | tuple) else [data]
+
+
 def load_cohort(
     sources: Sequence[Any], mapping: Mapping, workers: Workers, *, need_labels: bool, needs: Needs = NO_NEEDS
 ) -> Cohort:
@@ -113,7 +118,7 @@ def load_cohort(
     }
     cohort = replace(cohort, labelled=bool(labelled), digests=stay_digests(cohort), details=details)
     _refuse_repeats(cohort)
-    return noting_early_onsets(cohort)
+    return noting_early_onsets(with_namesakes_joined(cohort))
 
 
 def noting_early_onsets(cohort: Cohort) -> Cohort:

@@ -123,10 +123,10 @@ def number_rule(variable: Variable, mapping: Mapping, conversion: Conversion | N
 def _is_name(cell: str, wanted: Wanted) -> bool:
     if wanted.mapping.match(cell, wanted.schema):
         return True
-    return _level(cell) is not None or bool(lookalike(cell, wanted.mapping.known))
+    return identifier_level(cell) is not None or bool(lookalike(cell, wanted.mapping.known))
 
 
-def _level(column: str) -> int | None:
+def identifier_level(column: str) -> int | None:
     return next((level for level, names in enumerate(_IDENTIFIERS) if names.fullmatch(plain(column))), None)
 
 
@@ -142,13 +142,13 @@ def match_columns(header: tuple[str, ...], wanted: Wanted, is_one_stay: bool = F
     found = dict(_settle([(column, match) for column, match in matches if match], wanted, problems))
     unknown = [column for column, match in matches if not match and column != site]
 
-    levels = {column: level for column in unknown if (level := _level(column)) is not None}
+    levels = {column: level for column in unknown if (level := identifier_level(column)) is not None}
     if not stay and levels:
         stay, *rivals = [column for column, level in levels.items() if level == min(levels.values())]
         if rivals and not is_one_stay:
             rivalry = f"{stay!r} and {rivals[0]!r} could each name the ICU stay. Choose one, as with "
             problems.append(SepsiscastError(rivalry, Setting("patient_column", stay, likely=True), "."))
-    narrowest = max(_PATIENT - 1, -1 if is_one_stay else _level(stay or "") or 0)
+    narrowest = max(_PATIENT - 1, -1 if is_one_stay else identifier_level(stay or "") or 0)
     subject = subject or max(
         (name for name in levels if levels[name] > narrowest), key=levels.__getitem__, default=None
     )

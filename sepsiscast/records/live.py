@@ -79,7 +79,7 @@ class RowReader:
             return None
         variable, unit = self._schema[name], column_unit(key, match, mapping)
         declared = None if unit is None else known_conversion(variable, unit)
-        rules = number_rule(variable, mapping), value_rule(variable, declared)
+        rules = number_rule(variable, mapping, declared), value_rule(variable, declared)
         is_converted = declared not in (None, (1, 0)) and variable.kind != "clock"
         return _Field(name, self._schema.index(name), *rules, declared.scale if declared else 1, is_converted)
 

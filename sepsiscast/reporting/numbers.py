@@ -8,12 +8,15 @@ from typing import Any
 
 import numpy as np
 
+from sepsiscast.evaluation.alerts import WINDOW_HOURS
 from sepsiscast.evaluation.baselines import score_baselines
 from sepsiscast.evaluation.comparison import compare_contenders
-from sepsiscast.evaluation.contenders import Contender
+from sepsiscast.evaluation.contenders import Contender, alert_rule
 from sepsiscast.evaluation.patients import admission_years, patient_table
 from sepsiscast.evaluation.profile import differences, profile
 from sepsiscast.evaluation.subgroups import subgroups
+from sepsiscast.evaluation.summary import Scored
+from sepsiscast.model.policy import AlertPolicy
 from sepsiscast.reporting import parts
 from sepsiscast.version import __version__
 from sepsiscast.workers import Workers
@@ -52,6 +55,17 @@ def report_numbers(
     for own, part in workers.local.map(lambda job: (job[0], job[1]()), jobs, "Reporting", len(jobs)):
         own.update(part)
     return dict(_plain(numbers | {"others": others}))
+
+
+def held_out_numbers(
+    name: str, scored: Scored, alerts: np.ndarray, policy: AlertPolicy, workers: Workers
+) -> dict[str, Any]:
+    """The numbers of a report on out-of-fold scores. The policy's threshold is the mean of the folds' own."""
+    about = f"each stay is scored by a model that never saw it. The folds' thresholds average {policy.threshold:.3g}."
+    contender = Contender(
+        name, scored, alerts, policy, policy.threshold, f"{about} {alert_rule(policy)}", trained_on_stays=0
+    )
+    return report_numbers([contender], WINDOW_HOURS, (), workers)
 
 
 def _cohort_numbers(contenders: Sequence[Contender]) -> dict[str, Any]:

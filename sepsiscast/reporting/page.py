@@ -6,18 +6,11 @@ import math
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from sepsiscast.errors import SepsiscastError, require
-from sepsiscast.evaluation.alerts import WINDOW_HOURS
 from sepsiscast.evaluation.baselines import CUT_OFFS
 from sepsiscast.evaluation.comparison import FIGURES
-from sepsiscast.evaluation.contenders import Contender, alert_rule
 from sepsiscast.evaluation.intervals import FEWEST_PEOPLE, RESAMPLES, format_number
-from sepsiscast.evaluation.summary import Scored
-from sepsiscast.model.policy import AlertPolicy
-from sepsiscast.reporting.numbers import FORMAT, report_numbers
-from sepsiscast.workers import Workers
+from sepsiscast.reporting.numbers import FORMAT
 from sepsiscast.writing import files
 
 _NO_FIGURE = "\N{EN DASH}"
@@ -38,23 +31,6 @@ def report_files(numbers: dict[str, Any], path: Path) -> dict[Path, bytes]:
         path: _render(numbers).encode(errors="replace"),
         path.with_suffix(".json"): json.dumps(numbers, indent=1, allow_nan=False).encode(),
     }
-
-
-def held_out_numbers(
-    name: str, scored: Scored, alerts: np.ndarray, policy: AlertPolicy, workers: Workers
-) -> dict[str, Any]:
-    """The numbers of a report on out-of-fold scores. The policy's threshold is the mean of the folds' own."""
-    about = f"each stay is scored by a model that never saw it. The folds' thresholds average {policy.threshold:.3g}."
-    contender = Contender(
-        name, scored, alerts, policy, policy.threshold, f"{about} {alert_rule(policy)}", trained_on_stays=0
-    )
-    return report_numbers([contender], WINDOW_HOURS, (), workers)
-
-
-def write_held_out_report(
-    path: Path, name: str, scored: Scored, alerts: np.ndarray, policy: AlertPolicy, workers: Workers
-) -> None:
-    files.write_together(report_files(held_out_numbers(name, scored, alerts, policy, workers), path))
 
 
 def _render(numbers: dict[str, Any]) -> str:

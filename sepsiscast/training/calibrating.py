@@ -10,9 +10,10 @@ from sepsiscast.evaluation.logistic import fit_logistic
 from sepsiscast.model.calibration import Calibration
 from sepsiscast.model.model import Model
 from sepsiscast.records.cohort import Cohort
+from sepsiscast.thresholds import steady_threshold
 from sepsiscast.training.cutoff import undistorted_rows
 from sepsiscast.training.recipes import Recipe
-from sepsiscast.utility import labels_and_weights, steady_threshold
+from sepsiscast.utility import labels_and_weights
 
 _KNOTS = np.array([1.0, 3, 6, 12, 24, 36, 48, 60, 96])  # From the fifth day on, the clock adds nothing more.
 _SMOOTHNESS = 30.0  # The penalty on a step between knots, in units of utility; it matters in small cohorts.
@@ -44,13 +45,17 @@ def calibrate(model: Model, recipe: Recipe, cohort: Cohort, stays: np.ndarray, s
 
 
 def rescale_risk(model: Model, recipe: Recipe, cohort: Cohort, stays: np.ndarray, scores: np.ndarray) -> Model:
-    """Refit the calibration alone, and move the threshold with it so that the same hours alarm."""
+    """Refit the calibration alone, and move the threshold with it so that the same hours alarm.
+
+    The rise that breaks a snooze moves too, which keeps the alerts nearly the same.
+    """
     rows, old = calibration_rows(recipe, cohort, stays), model.calibration
     slope, intercept = platt(scores[rows] + old.stay_term(cohort.hours[rows]), cohort.labels[rows])
     at_threshold = (math.log(model.threshold / (1 - model.threshold)) - old.intercept) / old.slope
     threshold = Calibration(slope, intercept).risk(np.array([at_threshold]), np.array([0]))[0]
     calibration = replace(old, slope=slope, intercept=intercept)
-    return replace(model, calibration=calibration).with_policy(threshold=threshold)
+    policy = replace(model.policy, rise=model.policy.rise ** (slope / old.slope))
+    return replace(model, calibration=calibration, policy=policy).with_policy(threshold=threshold)
 
 
 def platt(scores: np.ndarray, labels: np.ndarray) -> tuple[float, float]:

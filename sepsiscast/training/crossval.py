@@ -15,11 +15,11 @@ from sepsiscast.model.model import Model
 from sepsiscast.model.policy import AlertPolicy
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.scoring.batch import score_cohort, tree_scores_in_parallel
+from sepsiscast.thresholds import best_threshold
 from sepsiscast.training.calibrating import calibrate
 from sepsiscast.training.fitting import Fit, Trainer
 from sepsiscast.training.folds import FOLDS, draw_folds
 from sepsiscast.training.recipes import Recipe
-from sepsiscast.utility import best_threshold
 from sepsiscast.workers import Workers
 
 _PAIRS = list(itertools.combinations(range(FOLDS), 2))

@@ -27,9 +27,9 @@ def last_undistorted_hour(last_hours: np.ndarray) -> float:
 
 def undistorted_rows(cohort: Cohort, stays: np.ndarray) -> np.ndarray:
     """Shape (hours,): the rows of these stays that come before their site's cut-off."""
-    last_hours, limits = cohort.hours[cohort.offsets[1:] - 1], np.zeros(len(cohort))
+    limits = np.zeros(len(cohort))
     groups = site_groups(cohort, stays)
     for group in np.unique(groups):
         here = stays & (groups == group)
-        limits[here] = last_undistorted_hour(last_hours[here & ~cohort.septic])
+        limits[here] = last_undistorted_hour(cohort.last_hours[here & ~cohort.septic])
     return stays[cohort.stay_of_row] & (cohort.hours <= limits[cohort.stay_of_row])

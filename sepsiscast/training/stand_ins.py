@@ -5,6 +5,8 @@ import numpy as np
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.schema.variables import Schema
 
+FEWEST_STAYS = 10  # With fewer, a variable counts as never measured: the model would hold one patient's value.
+
 
 def means(cohort: Cohort, stays: np.ndarray, schema: Schema) -> np.ndarray:
     """Shape (variables,): the mean of all measurements, and 0 if there are none."""
@@ -26,4 +28,6 @@ def medians(cohort: Cohort, stays: np.ndarray, schema: Schema) -> np.ndarray:
 
 def _totals(cohort: Cohort, stays: np.ndarray, schema: Schema) -> list[np.ndarray]:
     columns = np.array([cohort.schema.index(name) for name in schema.names], dtype=int)
-    return [totals[stays][:, columns] for totals in cohort.totals]
+    sums, counts = (totals[stays][:, columns] for totals in cohort.totals)
+    is_common = np.count_nonzero(counts, axis=0) >= FEWEST_STAYS
+    return [sums * is_common, counts * is_common]

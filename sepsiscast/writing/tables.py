@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from sepsiscast.errors import SepsiscastError
 from sepsiscast.reading.tables import PARQUET_SUFFIXES
 from sepsiscast.schema.variables import ALARM, ALERT, PROBABILITY
 from sepsiscast.writing.files import check_replaceable, head, replacing
@@ -48,6 +49,12 @@ def prediction_frame(
 def as_written(text: str) -> str:
     """Text as a CSV holds it: behind an apostrophe, if a spreadsheet would run it as a formula."""
     return f"'{text}" if re.match(_FORMULA, text) else text
+
+
+def check_table_path(path: Path, kind: str, is_own: Callable[[Path], bool]) -> None:
+    if path.suffix.lower() not in TABLE_SUFFIXES:
+        raise SepsiscastError(f"{path}: give a name that ends in .csv, .tsv or .parquet.")
+    check_replaceable(path, kind, is_own)
 
 
 def column_names(path: Path) -> list[str]:

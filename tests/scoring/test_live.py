@@ -151,3 +151,8 @@ def test_a_mistyped_hour_blocks_neither_the_next_hours_nor_their_alerts(model):
     assert [answer.hour for answer in answers] == [1, 200, 3, 4, 5, 6]
     assert [answer.alert for answer in answers] == [True, True, False, False, False, True]
     assert not any(answer.latest for answer in answers)
+
+
+def test_a_duration_is_read_as_hours_whatever_the_clocks_unit():
+    monitor = sepsiscast.Monitor(declared=sepsiscast.Mapping(units={"ICULOS": "min"}))
+    assert monitor.update("p", {"ICULOS": "0 days 03:00:00", "HR": 80}).hour == 3

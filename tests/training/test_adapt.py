@@ -38,6 +38,9 @@ def test_refitting_the_calibration_alone_keeps_every_alarm(model):
     rescaled = rescale_risk(model, ROBUST, cohort, np.ones(100, dtype=bool), tree_scores(model, cohort))
     risks, alarms = score_cohort(rescaled, cohort)
     np.testing.assert_array_equal(alarms, score_cohort(model, cohort)[1])
+    assert np.log(rescaled.policy.rise) / rescaled.calibration.slope == pytest.approx(
+        np.log(3) / model.calibration.slope
+    )
     assert risks.mean() == pytest.approx(cohort.labels.mean(), rel=0.02)
 
 
@@ -105,3 +108,9 @@ def test_a_budget_counts_the_hours_long_after_onset_too(model, tmp_path):
     found = [sepsiscast.adapt(each, model, alerts_per_100_days=np.int64(10)).model for each in (data, labelled)]
     assert found[0].threshold == found[1].threshold
     sepsiscast.save_model(found[1], tmp_path / "ours")
+
+
+def test_stays_that_were_all_septic_on_admission_keep_the_base(model, stays):
+    data = frame_of(stays).drop(columns="SepsisLabel")
+    data["SepsisOnset"] = -1 - data.patient.astype(int)
+    assert "too few" in sepsiscast.adapt(data, model).change

@@ -47,3 +47,4 @@ def test_a_fit_names_the_columns_that_it_leaves_unused(cli, tmp_path):
     assert "does not use 'Sodium'. " in cli(*arguments, "--variable", "CRP").err
     refused = cli(*arguments, "--variable", "Procalcitonin")
     assert refused.status != 0 and "Procalcitonin" in refused.err
+    assert "identifies patients" in cli(*arguments, "--variable", "MRN").err

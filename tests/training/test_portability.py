@@ -57,9 +57,9 @@ def test_degrading_drops_and_fills_but_never_alters_a_value_or_the_clock():
 
 def test_the_sickest_patients_many_tests_do_not_move_a_stand_in():
     cohort = cohort_of(
-        [blank_stay(2, Creatinine=0.8), blank_stay(2, Creatinine=[0.9, 1.1]), blank_stay(16, Creatinine=6)]
+        [blank_stay(2, Creatinine=0.8), blank_stay(2, Creatinine=[0.9, 1.1]), blank_stay(16, Creatinine=6)] * 4
     )
-    found = (kind(cohort, np.ones(3, dtype=bool), CHALLENGE) for kind in (stand_ins.medians, stand_ins.means))
+    found = (kind(cohort, np.ones(12, dtype=bool), CHALLENGE) for kind in (stand_ins.medians, stand_ins.means))
     assert [each[CHALLENGE.index("Creatinine")] for each in found] == pytest.approx([1.0, 4.98])
 
 
@@ -96,6 +96,6 @@ def test_controls_that_end_before_any_sepsis_are_refused():
         cross_validate(quick_trainer(cohort_of(stays)))
 
 
-def test_a_variable_that_training_never_saw_stands_in_as_normal():
-    found = stand_ins.medians(cohort_of([blank_stay(2, HR=70)]), np.ones(1, dtype=bool), CHALLENGE)
+def test_a_variable_that_training_saw_in_few_stays_stands_in_as_normal():
+    found = stand_ins.medians(cohort_of([blank_stay(2, HR=70, Platelets=20)]), np.ones(1, dtype=bool), CHALLENGE)
     assert 150 <= found[CHALLENGE.index("Platelets")] <= 450

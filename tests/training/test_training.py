@@ -5,6 +5,7 @@ import pytest
 
 import sepsiscast
 from examples.synthetic import make_stays, write_folder
+from sepsiscast.loading.cohorts import load_cohort
 from sepsiscast.scoring.batch import score_cohort
 from sepsiscast.training import crossval, fitting, matrix
 from sepsiscast.training.crossval import cross_validate, cross_validate_by_site
@@ -13,6 +14,7 @@ from sepsiscast.training.matrix import thin
 from sepsiscast.training.shared_cohort import SharedCohort
 from sepsiscast.training.train import train_model
 from sepsiscast.utility import normalised_utility
+from sepsiscast.workers import Workers
 from tests.helpers import cohort_of, frame_of, quick_trainer
 
 SHORT = {"window": 2}
@@ -147,3 +149,22 @@ def test_data_that_cannot_be_trained_on_is_explained(cli, folder, ward, stays, t
     (folder / "synthetic002.psv").write_text("nonsense")
     assert "synthetic002.psv" in cli("train", ward, folder, tmp_path / "m").err
     assert not (tmp_path / "m").exists()
+
+
+@pytest.mark.parametrize("dropped", [[], ["Age"]])
+def test_someone_in_two_exports_is_one_person_and_a_namesake_is_not(dropped):
+    stays = make_stays(30, seed=1)
+    sources = [
+        frame_of(each).drop(columns=dropped) for each in (stays, [stay[:-1] for stay in stays], make_stays(30, 2))
+    ]
+    sources = [frame.assign(site=site) for frame, site in zip(sources, "abc", strict=True)]
+    people = load_cohort(sources, sepsiscast.Mapping(), Workers(1), need_labels=True).people.reshape(3, 30)
+    assert (people[0] == people[1]).all() and (people[0] == people[2]).sum() <= 3
+
+
+def test_numpy_numbers_are_saved_and_a_bad_seed_is_explained(ward, tmp_path):
+    utility, seed = sepsiscast.Utility(miss=np.int64(-3)), np.int64(1)
+    sepsiscast.save_model(sepsiscast.train(ward, "paper", window=1, utility=utility, seed=seed), tmp_path / "ours")
+    assert sepsiscast.load_model(tmp_path / "ours").provenance["seed"] == 1
+    with pytest.raises(sepsiscast.SepsiscastError, match="seed. must be"):
+        sepsiscast.train(ward, seed=None)

@@ -1,0 +1,37 @@
+"""Stays that share an identifier across sites. Exports of two years may hold one person, and two hospitals do not."""
+
+import itertools
+from dataclasses import replace
+
+import numpy as np
+
+from sepsiscast.records.cohort import Cohort
+
+_YEARS_APART = 2
+_VALUES_IN_COMMON = 10
+
+
+def with_namesakes_joined(cohort: Cohort) -> Cohort:
+    """Those that seem to be one person become one subject, so that no split parts them."""
+    if len(cohort.site_names) < 2:
+        return cohort
+    subjects = np.full(len(cohort), "", object) if cohort.subjects is None else cohort.subjects.copy()
+    stays_named: dict[str, list[int]] = {}
+    for stay in np.flatnonzero(subjects == "").tolist():
+        stays_named.setdefault(cohort.ids[stay], []).append(stay)
+    for name, stays in stays_named.items():
+        for pair in itertools.pairwise(stays):
+            if _seem_one_person(cohort, pair):
+                subjects[list(pair)] = name
+    return replace(cohort, subjects=subjects) if (subjects != "").any() else cohort
+
+
+def _seem_one_person(cohort: Cohort, pair: tuple[int, int]) -> bool:
+    """By age and sex or, where no age is given, by opening with the same values."""
+    one, other = (cohort.values[cohort.offsets[stay] : cohort.offsets[stay + 1]] for stay in pair)
+    age, sex = (one[0, column] - other[0, column] for column in map(cohort.schema.index, ("Age", "Gender")))
+    if not np.isnan(age):
+        return abs(age) <= _YEARS_APART and not abs(sex) > 0
+    hours, is_measured = min(len(one), len(other)), [variable.is_measured for variable in cohort.schema]
+    gaps = (one[:hours] - other[:hours])[:, is_measured]
+    return int((gaps == 0).sum()) >= max(_VALUES_IN_COMMON, int((np.abs(gaps) > 0).sum()))
