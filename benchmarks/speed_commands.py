@@ -12,7 +12,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ import polars as pl
 from benchmarks.common import print_table
 from benchmarks.speed_tools import ROOT, Cost, Rows, as_frame, as_table, gathered, linked, options_for, python
 from examples.synthetic_events import make_export
+from sepsiscast import load_model, save_model
 
 SMALL = 300
 FITTED_STAYS = (600, 6000)
@@ -38,7 +39,11 @@ COMMANDS = {
     "report": "report {folder} {out}.html",
     "compare": "compare {folder} --model robust --model leaderboard",
 }
-FITTING_COMMANDS = {"adapt": "adapt {folder} {out}", "crossval": "crossval {folder}", "train": "train {folder} {out}"}
+FITTING_COMMANDS = {
+    "adapt": "adapt {folder} {out} --model {stranger}",
+    "crossval": "crossval {folder}",
+    "train": "train {folder} {out}",
+}
 FUNCTIONS = {
     "predict": "s.predict(data)",
     "evaluate": "s.evaluate(data, predictions)",
@@ -48,8 +53,9 @@ FUNCTIONS = {
     "report": "s.report(data)",
     "compare": "s.compare(data, ['robust', 'leaderboard'])",
 }
-FITTING_FUNCTIONS = {"adapt": "s.adapt(data)", "crossval": "s.crossval(data)", "train": "s.train(data)"}
-CALL = """import sys, time, pathlib, polars, sepsiscast as s
+FITTING_FUNCTIONS = {"adapt": "s.adapt(data, stranger)", "crossval": "s.crossval(data)", "train": "s.train(data)"}
+CALL = """import dataclasses, sys, time, pathlib, polars, sepsiscast as s
+stranger = dataclasses.replace(model := s.load_model("robust"), trained_on=model.trained_on[:0])
 for path in sys.argv[3:]:
     data = polars.read_parquet(path) if path.endswith(".parquet") else path
     predictions = s.predict(data) if "predictions" in sys.argv[1] else None
@@ -94,6 +100,13 @@ class Inputs:
         for name, frame in make_export(self.event_stays).items():
             frame.write_csv(folder / f"{name}.csv")
         return folder
+
+    @functools.cached_property
+    def stranger(self) -> Path:
+        """`robust`, without its memory of these stays. `adapt` would otherwise leave them all out."""
+        model, path = load_model("robust"), self.scratch / "stranger.sepsiscast"
+        save_model(replace(model, trained_on=model.trained_on[:0]), path)
+        return path
 
     @property
     def patient(self) -> str:
