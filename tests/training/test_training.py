@@ -166,5 +166,5 @@ def test_numpy_numbers_are_saved_and_a_bad_seed_is_explained(ward, tmp_path):
     utility, seed = sepsiscast.Utility(miss=np.int64(-3)), np.int64(1)
     sepsiscast.save_model(sepsiscast.train(ward, "paper", window=1, utility=utility, seed=seed), tmp_path / "ours")
     assert sepsiscast.load_model(tmp_path / "ours").provenance["seed"] == 1
-    with pytest.raises(sepsiscast.SepsiscastError, match="seed. must be"):
+    with pytest.raises(sepsiscast.SepsiscastError, match="seed` must be"):
         sepsiscast.train(ward, seed=None)
