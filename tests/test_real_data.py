@@ -1,16 +1,18 @@
 """These run when SEPSISCAST_DATA names the folder that holds the challenge's training sets."""
 
 import numpy as np
+import pytest
 
 import sepsiscast
 from get_sepsis_score import get_sepsis_score
 
 
-def test_each_hospital_is_scored_whole_and_usefully(real_data, cli, tmp_path):
+@pytest.mark.parametrize(("name", "least"), [("leaderboard", 0.38), ("robust", 0.3)])
+def test_each_hospital_is_scored_whole_and_usefully(name, least, real_data, cli, tmp_path):
     for folder in real_data:
-        assert cli("predict", folder, tmp_path / folder.name).status == 0
+        assert cli("predict", folder, tmp_path / folder.name, "--model", name).status == 0
         # The model has seen these stays, so this catches a broken pipeline and measures nothing.
-        assert sepsiscast.evaluate(folder, tmp_path / folder.name).utility > 0.38
+        assert sepsiscast.evaluate(folder, tmp_path / folder.name).utility > least
 
 
 def test_the_challenges_function_equals_batch_scoring(real_data, each_model):
