@@ -10,7 +10,7 @@ from sepsiscast.model.catalog import ModelChoice, resolve_model
 from sepsiscast.model.model import Model
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.schema.mapping import Mapping, MappingChoice, resolve_mapping
-from sepsiscast.scoring.batch import score_cohort
+from sepsiscast.scoring.batch import hourly_answers
 from sepsiscast.workers import Workers
 from sepsiscast.writing.tables import prediction_frame
 
@@ -51,9 +51,8 @@ def predict(
 
 
 def predict_cohort(model: Model, cohort: Cohort, workers: Workers) -> Predictions:
-    risks, alarms = score_cohort(model, cohort, workers)
-    back = cohort.input_order
-    predictions = Predictions(cohort.ids[cohort.stay_of_row[back]], cohort.hours[back], risks[back], alarms[back])
-    predictions.alert = model.policy.alerts(risks, cohort.hours, cohort.starts)[back]
+    stays, hours, risks, alarms, alerts = hourly_answers(model, cohort, workers)
+    predictions = Predictions(cohort.ids[stays], hours, risks, alarms)
+    predictions.alert = alerts
     predictions.time = hour_ends(cohort)
     return predictions

@@ -12,6 +12,7 @@ from sepsiscast.events.distinct import factorised
 from sepsiscast.events.times import NEVER, Times, no_times, read_times
 from sepsiscast.reading.frames import MISSING, as_text
 from sepsiscast.reading.numbers import MARK, Doubt, read_series
+from sepsiscast.records.cleaning import rescaled
 from sepsiscast.schema.concepts import ANTIBIOTICS, CULTURES, YES_OR_NO
 from sepsiscast.schema.layout import Code
 
@@ -119,9 +120,8 @@ def decode(frame: pl.DataFrame, book: Codebook, kinds: Kinds | None = None) -> D
 
 
 def converted(numbers: np.ndarray, scale: np.ndarray | float, offset: np.ndarray | float) -> np.ndarray:
-    """Rounded as a column is, so that 100.4 F is 38 C, and not just above it."""
     with np.errstate(over="ignore"):
-        return np.where((scale == 1) & (offset == 0), numbers, np.round(numbers * scale + offset, 12))
+        return np.where((scale == 1) & (offset == 0), numbers, rescaled(numbers, scale, offset))
 
 
 def times_of(frame: pl.DataFrame, name: str, book: Codebook) -> Times:

@@ -3,9 +3,9 @@
 import numpy as np
 
 from sepsiscast.compiled import compiled, kernel
-from sepsiscast.records.timeline import DAY, Events, hour_containing, joined, starts_of_runs
+from sepsiscast.records.timeline import DAY, HOUR, Events, hour_containing, joined, starts_of_runs
 from sepsiscast.schema.concepts import GCS_PARTS
-from sepsiscast.schema.variables import GCS, Schema
+from sepsiscast.schema.variables import GCS, LAST_HOUR, Schema
 
 BEFORE_ADMISSION, OUTSIDE = 0, -1
 STILL_IN = np.iinfo(np.int32).max  # When a stay with no discharge leaves.
@@ -15,6 +15,11 @@ STILL_IN = np.iinfo(np.int32).max  # When a stay with no discharge leaves.
 def seconds_since(micros: np.ndarray, admitted: np.ndarray) -> np.ndarray:
     """Rounded up, so that nothing moves into an earlier hour."""
     return -((admitted - micros) // 1_000_000)
+
+
+def seconds_until_leaving(ends: np.ndarray, admitted: np.ndarray) -> np.ndarray:
+    """No stay runs past the clock's last hour."""
+    return np.minimum(seconds_since(ends, admitted), LAST_HOUR * HOUR)
 
 
 def counts_in_stay(at: np.ndarray, known: np.ndarray, leaves: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from sepsiscast.compiled import compiled
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.events.decoding import Decoded, as_key
 from sepsiscast.events.distinct import factorised
-from sepsiscast.events.hours import seconds_since
+from sepsiscast.events.hours import seconds_since, seconds_until_leaving
 from sepsiscast.events.times import NEVER
 from sepsiscast.records.timeline import DAY, HOUR, TREATMENT_REACH, Events, ranges
 from sepsiscast.schema.variables import LAST_HOUR
@@ -37,8 +37,8 @@ class Roster:
         following = pl.col("admitted").shift(-1).over("subject", order_by="admitted")
         readmitted = self.stays.select(pl.when(pl.col("subject").is_not_null()).then(following).fill_null(NEVER))
         ends = np.where(self.is_open, readmitted.to_series().to_numpy(), self.stays["discharged"].to_numpy())
-        seconds = np.where(ends > self.admitted, seconds_since(ends, self.admitted), LAST_HOUR * HOUR)
-        self.leaves = np.minimum(seconds, LAST_HOUR * HOUR)  # At the latest, for a stay with no discharge.
+        # At the latest, for a stay with no discharge.
+        self.leaves = np.where(ends > self.admitted, seconds_until_leaving(ends, self.admitted), LAST_HOUR * HOUR)
         self._of_name = dict(zip(keys, range(len(keys)), strict=True))
         subjects = as_key(self.stays["subject"]).to_frame("subject").with_row_index().drop_nulls()
         people = subjects.group_by("subject").agg("index")

@@ -1,15 +1,14 @@
 """FHIR R4 resources, from bulk NDJSON files or Bundles, as rows of plain `stays` and `events` tables."""
 
-import gzip
 import json
 import re
-import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from sepsiscast.errors import SepsiscastError
+from sepsiscast.reading.text import opened
 
 Json = dict[str, Any]
 
@@ -252,15 +251,15 @@ def resources_in(path: Path, *, context_only: bool = False) -> Iterator[Any]:
     """A bulk file's resources, or a JSON file's one. With `context_only`, most events are passed over."""
     number = 0
     try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+        with opened(str(path)) as file:
             if ".ndjson" not in path.name.lower():
                 yield json.load(file)
                 return
             for number, line in enumerate(file, 1):  # noqa: B007 (an error names the line)
                 if line.strip() and (not context_only or _CONTEXT.search(line)):
                     yield json.loads(line)
-    except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-        raise SepsiscastError(f"{path} is cut short or damaged ({error}). Export it again.") from error
+    except SepsiscastError as error:
+        raise error.at(str(path)) from error
     except (RecursionError, ValueError) as error:
         where = f"line {number}" if number else "it"
         raise SepsiscastError(

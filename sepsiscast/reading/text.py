@@ -21,7 +21,7 @@ _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK
 def pieces(path: str, size: int) -> Iterator[bytes]:
     """Whole lines, about `size` bytes at a time. A line past the limit is the last."""
     rest = ""
-    with _opened(path) as file:
+    with opened(path) as file:
         for text in webencodings.iter_decode(iter(lambda: file.read(size), b""), webencodings.UTF8)[0]:
             text = rest + text
             end = max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1  # A last "\r" may yet be followed by its "\n".
@@ -40,7 +40,7 @@ def small_file(path: str) -> bytes:
     finally:
         os.close(descriptor)
     if len(content) == _USUAL_FILE or path[-3:].lower() == ".gz":
-        with _opened(path) as file:
+        with opened(path) as file:
             content = file.read(LARGEST_SMALL_FILE + 1)
     if len(content) > LARGEST_SMALL_FILE:
         raise SepsiscastError(f"it is over the limit of {LARGEST_SMALL_FILE >> 20} MB for one patient's file.")
@@ -53,7 +53,7 @@ def _lines(text: str) -> bytes:
 
 
 @contextlib.contextmanager
-def _opened(path: str) -> Iterator[IO[bytes] | gzip.GzipFile]:
+def opened(path: str) -> Iterator[IO[bytes] | gzip.GzipFile]:
     try:
         with gzip.open(path) if path.lower().endswith(".gz") else open(path, "rb") as file:
             yield file

@@ -1,6 +1,7 @@
 """The rules that look at one value at a time, so that batch scoring, live scoring and training agree."""
 
 import math
+from typing import Any
 
 import numpy as np
 
@@ -27,6 +28,12 @@ def value_rule(variable: Variable, declared: Conversion | None = None) -> tuple[
 
 
 @kernel
+def rescaled(values: Any, scale: Any, offset: Any) -> Any:
+    """One value or an array. It is rounded, so that 100.4 F is 38 C, and not just above it."""
+    return np.rint((values * scale + offset) * 1e12) / 1e12
+
+
+@kernel
 def clean_value(
     value: float, scale: float, offset: float, low: float, high: float, guess: float, guess_offset: float, flag: float
 ) -> tuple[float, bool]:
@@ -35,7 +42,7 @@ def clean_value(
     if is_guessed:
         scale, offset = guess, guess_offset
     if scale != 1 or offset != 0:
-        value = np.rint((value * scale + offset) * 1e12) / 1e12  # So that 100.4 F is 38 C, and not just above it.
+        value = rescaled(value, scale, offset)
     if low <= value <= high and not (flag != 0 and 0 < value < 1):
         return value, is_guessed
     return np.nan, False

@@ -1,6 +1,7 @@
 """The clock: whole hours since ICU admission."""
 
 import collections
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -30,6 +31,11 @@ def whole_hour(given: float) -> int:
     if not _is_valid(given):
         raise SepsiscastError(f"{_RULE}, not {given:g}.")
     return int(given)
+
+
+def hour_or_next(given: float, last: int) -> int:
+    """An empty ICULOS is the hour after the last, which is 0 in a new stay."""
+    return whole_hour(last + 1 if math.isnan(given) else given)
 
 
 def put_in_time_order(stays: RawStays) -> None:

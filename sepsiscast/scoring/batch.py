@@ -37,3 +37,11 @@ def score_cohort(model: Model, cohort: Cohort, workers: Workers | None = None) -
     scores = tree_scores_in_parallel(model, cohort, workers) if workers else tree_scores(model, cohort)
     risks = model.calibration.risk(scores, cohort.hours)
     return risks, model.policy.alarms(risks)
+
+
+def hourly_answers(model: Model, cohort: Cohort, workers: Workers | None = None) -> tuple[np.ndarray, ...]:
+    """Each hour's stay, ICULOS, risk, alarm and alert, in the order of the input."""
+    risks, alarms = score_cohort(model, cohort, workers)
+    answers = cohort.stay_of_row, cohort.hours, risks, alarms, model.policy.alerts(risks, cohort.hours, cohort.starts)
+    order = cohort.input_order if len(cohort.input_rows) else slice(None)
+    return tuple(each[order] for each in answers)

@@ -1,6 +1,5 @@
 """The two functions that the organisers' driver calls."""
 
-import math
 import sys
 import threading
 
@@ -12,7 +11,7 @@ from sepsiscast.model.catalog import ENTRY_DEFAULT, load_and_name
 from sepsiscast.model.model import Model
 from sepsiscast.records.arrays import as_hours
 from sepsiscast.records.cleaning import clean_value, value_rule
-from sepsiscast.records.clock import whole_hour
+from sepsiscast.records.clock import hour_or_next
 from sepsiscast.schema.variables import CHALLENGE, WIDTH
 
 _CLOCK = CHALLENGE.index("ICULOS")
@@ -67,7 +66,7 @@ def get_sepsis_score(data: np.ndarray, model: Model) -> tuple[float, int]:
 
 
 def _next_hour(last: int | None, given: float) -> int:
-    hour = whole_hour((last or 0) + 1 if math.isnan(given) else given)
+    hour = hour_or_next(given, last or 0)
     if last is not None and hour <= last:
         raise SepsiscastError(f"ICULOS must rise: hour {hour} came after hour {last} was scored.")
     return hour

@@ -13,7 +13,7 @@ from sepsiscast.model.model import Model
 from sepsiscast.reading.folders import name_of, stem_of
 from sepsiscast.records.evidence import Evidence
 from sepsiscast.schema.mapping import Mapping
-from sepsiscast.scoring.batch import score_cohort
+from sepsiscast.scoring.batch import hourly_answers, score_cohort
 from sepsiscast.workers import Workers
 from sepsiscast.writing.folders import PredictionFolder, prediction_folder
 from sepsiscast.writing.official import official_texts
@@ -103,9 +103,6 @@ def _write_files(model: Model, folder: PredictionFolder, batch: Batch) -> None:
 def _frame_of(model: Model, batch: Batch) -> "pl.DataFrame":
     import polars as pl
 
-    cohort = batch.cohort
-    risks, alarms = score_cohort(model, cohort)
-    alerts = model.policy.alerts(risks, cohort.hours, cohort.starts)
-    patients = pl.Series(cohort.ids.tolist(), dtype=pl.String).gather(cohort.stay_of_row)
-    frame = prediction_frame(patients, cohort.hours, risks, alarms, alerts, hour_ends(cohort))
-    return frame[cohort.input_order] if len(cohort.input_rows) else frame
+    stays, hours, risks, alarms, alerts = hourly_answers(model, batch.cohort)
+    patients = pl.Series(batch.cohort.ids.tolist(), dtype=pl.String).gather(stays)
+    return prediction_frame(patients, hours, risks, alarms, alerts, hour_ends(batch.cohort))

@@ -1,12 +1,11 @@
 """Live scoring of many patients at once, by name, an hour at a time."""
 
-import math
 from typing import Any, NamedTuple
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.model.catalog import ModelChoice, resolve_model
 from sepsiscast.model.model import Model
-from sepsiscast.records.clock import whole_hour
+from sepsiscast.records.clock import hour_or_next
 from sepsiscast.records.live import RowReader
 from sepsiscast.schema.mapping import Mapping, MappingChoice, resolve_mapping
 from sepsiscast.scoring.history import History
@@ -85,8 +84,7 @@ class Monitor:
             stay = _Patient(self.model)
         row = self._rows.read(measurements)
         given = row.values.item(self._clock)
-        following = stay.present + 1 if stay.hours else 1
-        hour = row.values[self._clock] = whole_hour(following if math.isnan(given) else given)
+        hour = row.values[self._clock] = hour_or_next(given, stay.present if stay.hours else 0)
         index, is_known = stay.place(hour)
         if is_known:
             merged = stay.rows[index].copy()

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from sepsiscast.events.codebook import Codebook
-from sepsiscast.events.hours import OUTSIDE, hour_of, hourly_values, seconds_since
+from sepsiscast.events.hours import OUTSIDE, hour_of, hourly_values, seconds_since, seconds_until_leaving
 from sepsiscast.events.stamps import as_datetimes
 from sepsiscast.events.stays import AS_WRITTEN, decode_stays, stay_variables, with_stay_columns
 from sepsiscast.model.model import Model
@@ -44,7 +44,7 @@ def hours_of(stays: Sequence[Stay], owner: np.ndarray, time: np.ndarray, availab
     """Shape (events, 3): each one's `at` and `known` on the clock of `stays[owner]`, and its hour there or OUTSIDE."""
     admitted = np.array([stay.admitted for stay in stays], dtype=np.int64)
     ends = [next(end for end in (stay.discharged, stay.readmitted, clock.FAR) if end is not None) for stay in stays]
-    leaves = np.minimum(seconds_since(np.array(ends, dtype=np.int64), admitted), LAST_HOUR * timeline.HOUR)
+    leaves = seconds_until_leaving(np.array(ends, dtype=np.int64), admitted)
     at, known = seconds_since(time, admitted[owner]), seconds_since(available, admitted[owner])
     hours = hour_of(at, known, leaves[owner])
     return np.column_stack([at, known, np.where(hours == OUTSIDE, OUTSIDE, np.maximum(hours, 1))])

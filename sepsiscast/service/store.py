@@ -201,25 +201,12 @@ class Store:
     def alerts_issued(self) -> int:
         return int(self._execute("SELECT total(seq) FROM sqlite_sequence WHERE name = 'alerts'").fetchone()[0])
 
-    def alerts(self, after: int) -> list[dict[str, Any]]:
-        rows = self._execute(
+    def alerts(self, after: int) -> Iterable[tuple[Any, ...]]:
+        return self._execute(
             "SELECT id, name_then, hour, time, probability, issued, digest, reasons "
             f"FROM alerts JOIN models ON models.key = model WHERE id > ? ORDER BY id LIMIT {_MOST_ALERTS}",
             (after,),
         )
-        return [
-            {
-                "id": number,
-                "stay": stay,
-                "ICULOS": hour,
-                "time": clock.as_text(time),
-                "probability": probability,
-                "issued": clock.as_text(issued),
-                "model": digest,
-                "reasons": json.loads(reasons),
-            }
-            for number, stay, hour, time, probability, issued, digest, reasons in rows
-        ]
 
 
 def _marks(values: Sequence[Any]) -> str:

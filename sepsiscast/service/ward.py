@@ -13,7 +13,7 @@ from sepsiscast.events.codebook import Codebook
 from sepsiscast.model.model import Model
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.schema.mapping import Mapping
-from sepsiscast.service import clock
+from sepsiscast.service import answers, clock
 from sepsiscast.service.beds import Bed, BedMaker
 from sepsiscast.service.closing import Issuer, hours_due
 from sepsiscast.service.encounters import read_fhir
@@ -96,7 +96,7 @@ class Ward:
         return self._summaries(sorted(self._loaded(self._beds), key=lambda bed: (bed.stay.admitted, bed.stay.key)))
 
     def alerts(self, after: int) -> list[dict[str, Any]]:
-        return self.store.alerts(after)
+        return [answers.alert(*row) for row in self.store.alerts(after)]
 
     def recent_hours(self, count: int) -> Cohort:
         """The last hours of each current stay that is not stale."""
@@ -210,29 +210,8 @@ class Ward:
         self._issuer.issue(beds, now)
 
     def _state(self, bed: Bed) -> dict[str, Any]:
-        stay, age = bed.stay, None if bed.measured is None else max(self.now() - bed.measured, 0)
-        return {
-            "stay": stay.stay,
-            "subject": stay.subject,
-            "admitted": clock.as_text(stay.admitted),
-            "discharged": None if stay.discharged is None else clock.as_text(stay.discharged),
-            "measured": None if bed.measured is None else clock.as_text(bed.measured),
-            "data_age_minutes": None if age is None else round(age / clock.MINUTE, 1),
-            "stale": age is None or age > self._stale_after,
-        }
+        return answers.stay_state(bed, self.now(), self._stale_after)
 
     def _summaries(self, beds: Sequence[Bed]) -> list[dict[str, Any]]:
         self._maker.build([(bed, bed.latest) for bed in beds])
-        return [self._summary(bed) for bed in beds]
-
-    def _summary(self, bed: Bed) -> dict[str, Any]:
-        state, risks = self._state(bed), bed.history.risks(bed.latest)[-1:]
-        alarm = bool(self.model.policy.alarms(risks).any())
-        status = "discharged" if state["discharged"] else "stale" if state["stale"] else "alarm" if alarm else "quiet"
-        return state | {
-            "status": status,
-            "ICULOS": bed.latest or None,
-            "time": clock.as_text(bed.end_of(bed.latest)) if bed.latest else None,
-            "probability": float(risks[0]) if bed.latest else None,
-            "alarm": None if state["stale"] and not alarm else alarm,
-        }
+        return [answers.with_latest_risk(self._state(bed), bed, self.model.policy) for bed in beds]
