@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sepsiscast.errors import SepsiscastError
+from sepsiscast.writing.locks import sole_writer
 
 APPLICATION = int.from_bytes(b"Seps")
 VERSION = 1
@@ -121,15 +122,6 @@ def _check_format(connection: sqlite3.Connection, path: Path) -> None:
         raise SepsiscastError(f"{path} has format version {version}, not {VERSION}. Use a newer sepsiscast.")
 
 
-@contextlib.contextmanager
-def _sole_use(path: Path) -> Iterator[None]:
-    """SQLite's lock on an empty file works on every platform, and ends with its process, even a killed one."""
-    make_private(beside(path, ".lock"))
-    with contextlib.closing(sqlite3.connect(beside(path, ".lock"), timeout=0, isolation_level=None)) as lock:
-        try:
-            lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE;")
-        except sqlite3.OperationalError as error:
-            if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
-                raise
-            raise SepsiscastError(f"{path} is in use by another server. Stop that one first.") from error
-        yield
+def _sole_use(path: Path) -> contextlib.AbstractContextManager[None]:
+    make_private(lock := beside(path, ".lock"))
+    return sole_writer(path, lock, f"{path} is in use by another server. Stop that one first.")

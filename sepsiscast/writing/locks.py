@@ -11,13 +11,15 @@ from sepsiscast.errors import SepsiscastError
 
 
 @contextlib.contextmanager
-def sole_writer(output: Path, lock: Path) -> Iterator[None]:
+def sole_writer(output: Path, lock: Path, refusal: str = "") -> Iterator[None]:
     """Refuse to go on while another run holds `lock`. The system frees the lock of a run that was killed."""
     descriptor = os.open(lock, os.O_RDWR | os.O_CREAT, 0o666)
     try:
         # A file that has lost its name belonged to a run that has only just finished.
         if not _take(descriptor) or not (lock.exists() and os.path.samestat(os.fstat(descriptor), lock.stat())):
-            raise SepsiscastError(f"Another run is writing {output}. Wait for it to end, or choose another path.")
+            raise SepsiscastError(
+                refusal or f"Another run is writing {output}. Wait for it to end, or choose another path."
+            )
         try:
             yield
         finally:
