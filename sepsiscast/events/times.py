@@ -38,7 +38,7 @@ _TIDYING = {
     " at ": " ",
 }
 _END_OF_DAY = r"([ T])24(:?00(:00)?([ Z+-]|$))"
-_DAY_AND_MONTH = r"^[\sA-Za-z,]*(\d\d?)[-/.](\d\d?)[-/.]\d\d"
+DAY_AND_MONTH = r"^[\sA-Za-z,]*(\d\d?)[-/.](\d\d?)[-/.]\d\d"
 _EARLIEST = np.datetime64("1800-01-01", "us").astype(np.int64)
 _SPAN, _FEW_SPANS = 365 * DAY, 30  # A zone's changes are looked up for about a year at a time.
 _MOST_SHAPES = 64  # Real columns have a few. Free text has thousands, and none of them is a time.
@@ -178,7 +178,7 @@ def date_orders(column: pl.Series) -> set[str]:
     """The orders that a column's dates prove, by a number above 12."""
     if column.dtype != pl.String:
         return set()
-    numbers = column.str.extract_groups(_DAY_AND_MONTH).struct.unnest().cast(pl.Int16)
+    numbers = column.str.extract_groups(DAY_AND_MONTH).struct.unnest().cast(pl.Int16)
     first, second = (place > 12 for place in numbers)
     proofs = {DAY_FIRST: first & ~second, MONTH_FIRST: second & ~first}
     return {order for order, proof in proofs.items() if proof.any()}

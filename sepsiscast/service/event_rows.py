@@ -21,7 +21,7 @@ from sepsiscast.events.decoding import (
     Kinds,
     decode,
 )
-from sepsiscast.events.times import NEVER, DateOrderError
+from sepsiscast.events.times import DAY_AND_MONTH, NEVER, DateOrderError
 from sepsiscast.service import clock
 from sepsiscast.service.fields import Row, as_cell, identifier, in_the_future, under_our_names
 from sepsiscast.service.receipt import Receipt, TooLargeError
@@ -125,7 +125,7 @@ def _decoded(rows: Sequence[dict[str, Any]], book: Codebook) -> tuple[Decoded, l
     except DateOrderError as error:
         for texts in times.values():
             for row, text in enumerate(texts):
-                if re.match(r"\d\d?[-/.]\d", text or ""):
+                if re.match(DAY_AND_MONTH, text or ""):
                     texts[row], doubts[row] = None, str(error)
         return attempt(), doubts
 
