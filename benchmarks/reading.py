@@ -13,7 +13,7 @@ from pathlib import Path
 
 import polars as pl
 
-from sepsiscast.loading.sources import open_source
+from sepsiscast.loading.opening import open_source
 from sepsiscast.schema.mapping import Mapping
 from sepsiscast.workers import Workers
 

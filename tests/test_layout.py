@@ -7,7 +7,7 @@ from tests.conftest import ROOT, process
 
 PACKAGE = ROOT / "sepsiscast"
 ORDER = """
-toml_quoting errors version forks openmp compiled workers schema utility thresholds
+toml_quoting errors version forks openmp compiled_cache compiled workers schema utility thresholds
 reading records labels events featurising
 model writing loading scoring evaluation training drawing explaining reporting service api cli __init__ __main__
 """.split()

@@ -11,7 +11,7 @@ import pytest
 from distributed import Client
 
 from sepsiscast import workers
-from sepsiscast.loading import sources
+from sepsiscast.loading import opening
 from sepsiscast.workers import Workers
 from tests.conftest import ROOT, contents
 
@@ -79,7 +79,7 @@ def cluster(*first_workers_options):
 
 
 def test_a_cluster_gives_the_local_output_though_a_worker_is_killed(cli, ward, tmp_path, monkeypatch):
-    monkeypatch.setattr(sources, "MOST_FILES_A_TASK", 2)
+    monkeypatch.setattr(opening, "MOST_FILES_A_TASK", 2)
     cli("predict", ward, tmp_path / "local")
     (tmp_path / "doomed.py").write_text(DOOMED)
     with cluster("--preload", str(tmp_path / "doomed.py")) as (address, doomed):

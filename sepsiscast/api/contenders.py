@@ -10,15 +10,18 @@ import numpy as np
 
 from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.evaluation.contenders import Contender
-from sepsiscast.evaluation.intervals import are_enough
-from sepsiscast.evaluation.patients import first_values, judged_records
-from sepsiscast.evaluation.profile import unit_doubts
+from sepsiscast.evaluation.differences import unit_doubts
+from sepsiscast.evaluation.judged import judged_records
+from sepsiscast.evaluation.patients import first_values
+from sepsiscast.evaluation.privacy import are_enough
 from sepsiscast.evaluation.terms import Terms
 from sepsiscast.loading.cohorts import load_cohort, sources_of
 from sepsiscast.loading.predictions import Answers, predictions_for
 from sepsiscast.model.catalog import load_and_name
 from sepsiscast.model.model import Model
-from sepsiscast.records.cohort import Cohort, Findings, stay_digests
+from sepsiscast.records.cohort import Cohort
+from sepsiscast.records.digests import stay_digests
+from sepsiscast.records.findings import Findings
 from sepsiscast.schema.mapping import Mapping
 from sepsiscast.schema.variables import CHALLENGE, Needs
 from sepsiscast.service.database import is_database

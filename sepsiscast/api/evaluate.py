@@ -4,7 +4,8 @@ from typing import Any
 
 from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.evaluation.metrics import Scores, official_scores
-from sepsiscast.loading.predictions import answers_to, load_labels
+from sepsiscast.loading.labels import load_labels
+from sepsiscast.loading.predictions import answers_to
 from sepsiscast.model.policy import AlertPolicy, check_threshold
 from sepsiscast.schema.mapping import Mapping, MappingChoice, resolve_mapping
 from sepsiscast.schema.variables import ALARM

@@ -3,7 +3,7 @@
 from typing import Any
 
 from sepsiscast.explaining.explanation import Explanation, explain_stay
-from sepsiscast.loading.cohorts import load_patient
+from sepsiscast.loading.narrowing import load_patient
 from sepsiscast.model.catalog import ModelChoice, resolve_model
 from sepsiscast.schema.mapping import Mapping, MappingChoice, resolve_mapping
 

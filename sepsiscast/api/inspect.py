@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from sepsiscast.api.inspection import Inspection, VariableFound, likely_remedies
-from sepsiscast.evaluation.profile import unit_doubts
+from sepsiscast.evaluation.differences import unit_doubts
 from sepsiscast.events.kinds import is_events
 from sepsiscast.events.survey import survey
 from sepsiscast.loading.trial import try_reading, with_settings

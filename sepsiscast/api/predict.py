@@ -12,7 +12,7 @@ from sepsiscast.records.cohort import Cohort
 from sepsiscast.schema.mapping import Mapping, MappingChoice, resolve_mapping
 from sepsiscast.scoring.batch import hourly_answers
 from sepsiscast.workers import Workers
-from sepsiscast.writing.tables import prediction_frame
+from sepsiscast.writing.predictions import prediction_frame
 
 if TYPE_CHECKING:
     import polars as pl

@@ -13,7 +13,8 @@ import polars as pl
 from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.events.hourly_table import OPENING, hourly_table
 from sepsiscast.events.kinds import is_events
-from sepsiscast.events.parts import SEPTIC_ON_ADMISSION, CohortBuilder, StayRun
+from sepsiscast.events.parts import SEPTIC_ON_ADMISSION, CohortBuilder
+from sepsiscast.events.runs import StayRun
 from sepsiscast.events.source import origin_of, scanned
 from sepsiscast.forks import check_not_forked
 from sepsiscast.loading.cohorts import load_cohort

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sepsiscast.api.adapt import adapt
 from sepsiscast.cli import options as shared
+from sepsiscast.cli.mapping_options import add_mapping, mapping_of
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.evaluation.alerts import WINDOW_HOURS
 from sepsiscast.evaluation.plain_tables import aligned
@@ -39,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     shared.add_model(parser)
     shared.add_seed(parser)
     shared.add_workers(parser)
-    shared.add_mapping(parser)
+    add_mapping(parser)
 
 
 def run(options: argparse.Namespace) -> None:
@@ -53,7 +54,7 @@ def run(options: argparse.Namespace) -> None:
         alerts_per_100_days=options.alerts_per_100_days,
         alarms_per_100_days=options.alarms_per_100_days,
         seed=options.seed,
-        mapping=shared.mapping_of(options),
+        mapping=mapping_of(options),
         jobs=options.jobs,
     )
     save_model(adaptation.model, options.target)

@@ -4,7 +4,7 @@ import argparse
 import logging
 from pathlib import Path
 
-from sepsiscast.service.upkeep import back_up
+from sepsiscast.service.backup import back_up
 
 log = logging.getLogger(__name__)
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sepsiscast.cli import options as shared
+from sepsiscast.cli.mapping_options import add_mapping, mapping_of
 from sepsiscast.evaluation.alerts import WINDOW_HOURS
 
 
@@ -42,7 +43,7 @@ def add_contenders(parser: argparse.ArgumentParser) -> None:
     )
     shared.add_utility(parser)
     shared.add_workers(parser)
-    shared.add_mapping(parser)
+    add_mapping(parser)
 
 
 def settings_of(options: argparse.Namespace) -> dict[str, Any]:
@@ -51,7 +52,7 @@ def settings_of(options: argparse.Namespace) -> dict[str, Any]:
         "models": list(map(_named, options.model)),
         "predictions": list(map(_named, options.predictions)),
         "utility": shared.utility_of(options) if options.utility else None,
-        "mapping": shared.mapping_of(options),
+        "mapping": mapping_of(options),
     }
 
 

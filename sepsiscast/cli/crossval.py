@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sepsiscast.api.crossval import crossval
 from sepsiscast.cli import options as shared
+from sepsiscast.cli.mapping_options import add_mapping, mapping_of
 from sepsiscast.cli.recipe_options import add_recipe, recipe_of
 from sepsiscast.cli.tables import print_held_out, print_stress
 from sepsiscast.reporting.numbers import held_out_numbers
@@ -27,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--report", metavar="OUT.html", type=Path, help="also write a report on the out-of-fold scores")
     add_recipe(parser)
     shared.add_workers(parser, cluster=True)
-    shared.add_mapping(parser)
+    add_mapping(parser)
 
 
 def run(options: argparse.Namespace) -> None:
@@ -39,7 +40,7 @@ def run(options: argparse.Namespace) -> None:
         recipe,
         by_site=options.by_site,
         seed=options.seed,
-        mapping=shared.mapping_of(options),
+        mapping=mapping_of(options),
         jobs=workers.jobs,
         scheduler=workers.scheduler,
     ).held_out

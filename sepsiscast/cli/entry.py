@@ -6,7 +6,7 @@ import os
 from typing import NoReturn
 
 from sepsiscast.cli import run
-from sepsiscast.cli.options import mapping_of
+from sepsiscast.cli.mapping_options import mapping_of
 
 log = logging.getLogger(__name__)
 

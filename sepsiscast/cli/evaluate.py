@@ -5,6 +5,7 @@ from pathlib import Path
 
 from sepsiscast.api.evaluate import evaluate
 from sepsiscast.cli import options as shared
+from sepsiscast.cli.mapping_options import add_mapping, mapping_of
 from sepsiscast.writing.files import check_replaceable, head, write_whole
 
 EXAMPLES = """
@@ -25,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     shared.add_workers(parser)
     shared.add_utility(parser)
-    shared.add_mapping(parser)
+    add_mapping(parser)
 
 
 def run(options: argparse.Namespace) -> None:
@@ -36,7 +37,7 @@ def run(options: argparse.Namespace) -> None:
         options.predictions,
         utility=shared.utility_of(options),
         threshold=options.threshold,
-        mapping=shared.mapping_of(options),
+        mapping=mapping_of(options),
         jobs=options.jobs,
     )
     if options.target:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from sepsiscast.api.explain import explain
 from sepsiscast.cli import options as shared
+from sepsiscast.cli.mapping_options import add_mapping, mapping_of
 
 EXAMPLES = """
 sepsiscast explain examples/synthetic001.psv --plot stay.png
@@ -23,11 +24,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--top", type=shared.positive, default=10, metavar="N", help="drivers to list (default: 10)")
     parser.add_argument("--plot", metavar="OUT.png", type=Path, help="also draw the stay")
     shared.add_model(parser)
-    shared.add_mapping(parser)
+    add_mapping(parser)
 
 
 def run(options: argparse.Namespace) -> None:
-    model, mapping = shared.model_of(options), shared.mapping_of(options)
+    model, mapping = shared.model_of(options), mapping_of(options)
     explanation = explain(options.source, model, hour=options.hour, patient=options.patient, mapping=mapping)
     if options.plot:
         explanation.plot(options.plot)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sepsiscast.api.features import features
 from sepsiscast.cli import options as shared
+from sepsiscast.cli.mapping_options import add_mapping, mapping_of
 from sepsiscast.writing.tables import check_table_path, column_names, table_writer
 
 log = logging.getLogger(__name__)
@@ -20,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("target", metavar="OUT", type=Path, help="a .csv, .tsv or .parquet table")
     shared.add_model(parser)
     shared.add_workers(parser)
-    shared.add_mapping(parser)
+    add_mapping(parser)
 
 
 def run(options: argparse.Namespace) -> None:
@@ -28,5 +29,5 @@ def run(options: argparse.Namespace) -> None:
     columns = ["patient", "hour", *model.features.names]
     check_table_path(options.target, "a table of these features", lambda path: column_names(path) == columns)
     with table_writer(options.target) as append:
-        append(features(options.data, model, mapping=shared.mapping_of(options), jobs=options.jobs))
+        append(features(options.data, model, mapping=mapping_of(options), jobs=options.jobs))
     log.info(f"Wrote {options.target}")

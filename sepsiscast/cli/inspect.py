@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sepsiscast.api.inspect import inspect
 from sepsiscast.cli import options as shared
+from sepsiscast.cli.mapping_options import add_mapping, declarations_of
 from sepsiscast.cli.wording import as_option
 
 log = logging.getLogger(__name__)
@@ -21,11 +22,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--draft", metavar="OUT.toml", type=Path, help="write a mapping with the likely remedies")
     shared.add_model(parser)
     shared.add_workers(parser)
-    shared.add_mapping(parser)
+    add_mapping(parser)
 
 
 def run(options: argparse.Namespace) -> None:
-    model, declared = shared.model_of(options), shared.declarations_of(options)
+    model, declared = shared.model_of(options), declarations_of(options)
     found = inspect(
         options.data, model, draft=options.draft, mapping=options.mapping, declared=declared, jobs=options.jobs
     )

@@ -5,8 +5,9 @@ import logging
 from pathlib import Path
 
 from sepsiscast.cli import options as shared
+from sepsiscast.cli.mapping_options import add_mapping, mapping_of
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.loading.sources import refusal
+from sepsiscast.loading.refusals import refusal
 from sepsiscast.scoring.files import predict_files
 
 log = logging.getLogger(__name__)
@@ -27,11 +28,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--meds", action="store_true", help="from events, write the Parquet that meds-evaluation reads")
     shared.add_model(parser)
     shared.add_workers(parser, cluster=True)
-    shared.add_mapping(parser)
+    add_mapping(parser)
 
 
 def run(options: argparse.Namespace) -> None:
-    model, mapping = shared.model_of(options), shared.mapping_of(options)
+    model, mapping = shared.model_of(options), mapping_of(options)
     if options.meds:
         from sepsiscast.scoring.meds import write_meds_predictions
 

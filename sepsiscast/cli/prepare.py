@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sepsiscast.api.prepare import prepare
 from sepsiscast.cli import options as shared
+from sepsiscast.cli.mapping_options import add_mapping, mapping_of
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--evidence", metavar="FILE", type=Path, help="also write the grounds of each onset, for review"
     )
     shared.add_workers(parser, cluster=True)
-    shared.add_mapping(parser)
+    add_mapping(parser)
 
 
 def run(options: argparse.Namespace) -> None:
@@ -32,7 +33,7 @@ def run(options: argparse.Namespace) -> None:
         options.source,
         options.target,
         evidence=options.evidence or False,
-        mapping=shared.mapping_of(options),
+        mapping=mapping_of(options),
         jobs=options.jobs,
         scheduler=options.scheduler,
     )

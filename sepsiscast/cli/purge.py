@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from sepsiscast.cli import options as shared
-from sepsiscast.service.upkeep import purge
+from sepsiscast.service.purge import purge
 
 EXAMPLES = """
 sepsiscast purge --db ward.db --older-than 365 --dry-run

@@ -6,6 +6,7 @@ import logging
 from pathlib import Path
 
 from sepsiscast.cli import options as shared
+from sepsiscast.cli.mapping_options import add_mapping, mapping_of
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.events.kinds import is_events
 from sepsiscast.service import token
@@ -35,13 +36,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--token-file", type=Path, metavar="FILE", help=f"its token (default: ${token.VARIABLE})")
     parser.add_argument("--delay", type=_minutes, default=0, metavar="MINUTES", help="send laboratory results late")
     parser.add_argument("--speed", type=shared.positive, metavar="N", help="times real time (default: flat out)")
-    shared.add_mapping(parser)
+    add_mapping(parser)
 
 
 def run(options: argparse.Namespace) -> None:
     if not (options.token_file or token.given_token()):
         raise SepsiscastError(f"Give the service's token: --token-file DATABASE.token, or {token.VARIABLE}.")
-    mapping = shared.mapping_of(options)
+    mapping = mapping_of(options)
     if not is_events(options.data, mapping):
         raise SepsiscastError(f"{options.data} is no export of timestamped events. Hourly rows go to `stream`.")
     with contextlib.closing(Client(options.url, patience=_PATIENCE_SECONDS)) as client:

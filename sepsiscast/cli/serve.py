@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 
 from sepsiscast.cli import options as shared
+from sepsiscast.cli.mapping_options import add_mapping, mapping_of
 from sepsiscast.cli.startup import hiding
 from sepsiscast.errors import require
 
@@ -30,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a stay is stale when its newest measurement is older (default: 2)",
     )
     shared.add_model(parser)
-    shared.add_mapping(parser)
+    add_mapping(parser)
 
 
 def run(options: argparse.Namespace) -> None:
@@ -44,7 +45,7 @@ def run(options: argparse.Namespace) -> None:
     serve(
         options.db,
         shared.model_of(options),
-        shared.mapping_of(options),
+        mapping_of(options),
         host=options.host,
         port=options.port,
         stale_hours=options.stale_after,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sepsiscast.evaluation.intervals import FEWEST_PEOPLE
+from sepsiscast.evaluation.privacy import FEWEST_PEOPLE
 from sepsiscast.evaluation.summary import Scored
 from sepsiscast.records.cohort import Cohort
 

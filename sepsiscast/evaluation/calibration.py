@@ -1,4 +1,4 @@
-"""Whether risks can be taken at their word, and what acting on them is worth. The outcome is the hour's label."""
+"""Whether risks can be taken at their word. The outcome is the hour's label."""
 
 import itertools
 from typing import Any
@@ -12,7 +12,6 @@ from sepsiscast.evaluation.summary import Scored
 _QUANTILES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98)
 _SUREST = 1e-9  # A risk of exactly 0 or 1 has no log odds.
 _RIDGE = 1e-6
-_MULTIPLES_OF_PREVALENCE = np.linspace(0.2, 6, 30)
 
 
 def calibration(scored: Scored) -> dict[str, Any]:
@@ -55,19 +54,3 @@ def _resampled_fit(scored: Scored, columns: list[np.ndarray], offset: np.ndarray
     sums = resampled_sums(np.column_stack(gradients + curvatures), cohort.people)
     curvature = sums[:, size:].reshape(-1, size, size)
     return coefficients + (np.linalg.pinv(curvature) @ (sums[:, :size] - sums[0, :size])[..., None])[..., 0]
-
-
-def decision_thresholds(labels: np.ndarray) -> np.ndarray:
-    thresholds = labels.mean() * _MULTIPLES_OF_PREVALENCE
-    return thresholds[thresholds < 1]
-
-
-def net_benefit(labels: np.ndarray, risks: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
-    """True alarms less false ones weighed at each threshold's odds, for each hour (Vickers and Elkin, 2006).
-
-    A rule with no risks gives its alarms as 0 and 1.
-    """
-    true, false = (
-        len(group) - np.searchsorted(np.sort(group), thresholds, "right") for group in (risks[labels], risks[~labels])
-    )
-    return (true - false * thresholds / (1 - thresholds)) / len(labels)

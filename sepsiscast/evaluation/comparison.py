@@ -10,16 +10,9 @@ import numpy as np
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.evaluation.alerts import alert_estimates, resampled_alert_figures
 from sepsiscast.evaluation.contenders import Contender
-from sepsiscast.evaluation.intervals import (
-    FEWEST_PEOPLE,
-    Estimate,
-    are_enough,
-    estimate,
-    has_enough_outcomes,
-    is_mostly_defined,
-    resampled_ratios,
-)
+from sepsiscast.evaluation.intervals import Estimate, estimate, is_mostly_defined, resampled_ratios
 from sepsiscast.evaluation.plain_tables import aligned
+from sepsiscast.evaluation.privacy import FEWEST_PEOPLE, are_enough, has_enough_outcomes
 
 
 class ComparedFigure(NamedTuple):

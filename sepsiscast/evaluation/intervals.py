@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from sepsiscast.evaluation.metrics import areas, areas_from_counts
+from sepsiscast.evaluation.privacy import FEWEST_PEOPLE
 from sepsiscast.records.cohort import Cohort
 
 RESAMPLES = 400
-FEWEST_PEOPLE = 10  # Resamples of fewer say little, and a figure of fewer is too near to being someone's.
 _RESAMPLES_TOGETHER = 50
 _RISK_BINS = 128
 _Z = 1.959964  # The middle 95% of a normal distribution lies within this many deviations.
@@ -104,14 +104,6 @@ def resampled_ratios(numerators: np.ndarray, denominators: np.ndarray, people: n
 
 def ratio(numerators: np.ndarray, denominators: np.ndarray, people: np.ndarray | None = None) -> Estimate:
     return estimate(resampled_ratios(numerators, denominators, people))
-
-
-def are_enough(cohort: Cohort, stays: np.ndarray) -> bool:
-    return len(np.unique(cohort.people[stays])) >= FEWEST_PEOPLE
-
-
-def has_enough_outcomes(cohort: Cohort) -> bool:
-    return are_enough(cohort, cohort.septic) and are_enough(cohort, ~cohort.septic)
 
 
 def resampled_areas(cohort: Cohort, risks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,15 +1,12 @@
-"""A cohort in aggregate, for telling how one hospital's data differs from another's."""
+"""A cohort in aggregate."""
 
 from typing import Any
 
 import numpy as np
 
-from sepsiscast.evaluation.intervals import FEWEST_PEOPLE
+from sepsiscast.evaluation.privacy import FEWEST_PEOPLE
 from sepsiscast.evaluation.stress import LONG_STAY_ROWS
 from sepsiscast.records.cohort import Cohort
-from sepsiscast.schema.units import units_of
-
-_FAR = 1.4  # A median this many times off, and near to where another unit would put it, is worth a note.
 
 
 def profile(cohort: Cohort) -> dict[str, Any]:
@@ -31,38 +28,3 @@ def profile(cohort: Cohort) -> dict[str, Any]:
 
 def quartiles(values: np.ndarray) -> list[float]:
     return np.quantile(values, [0.25, 0.5, 0.75]).round(3).tolist()
-
-
-def differences(cohort: Cohort, here: dict[str, Any], training: dict[str, Any] | None) -> list[dict[str, Any]]:
-    """A row a variable, noting a median outside the training quartiles and a rate that is far off."""
-    rows = []
-    for name, ours in here["variables"].items():
-        variable, theirs, notes = cohort.schema[name], training and training["variables"].get(name), []
-        if theirs and ours["quartiles"] and theirs["quartiles"]:
-            median, (low, _, high) = ours["quartiles"][1], theirs["quartiles"]
-            notes += ["higher"] * (median > high) + ["lower"] * (median < low)
-        if theirs and variable.kind != "fixed":
-            notes += ["measured more"] * (ours["per_day"] > 2 * theirs["per_day"])
-            notes += ["measured less" if ours["per_day"] else "not measured"] * (
-                2 * ours["per_day"] < theirs["per_day"]
-            )
-        about = {"name": name, "unit": variable.unit, "is_fixed": variable.kind == "fixed"}
-        rows.append(about | {"here": ours, "training": theirs, "notes": notes})
-    return rows
-
-
-def unit_doubts(cohort: Cohort, training: dict[str, Any] | None) -> dict[str, str]:
-    """By variable. Some units overlap with illness too far for a run to be stopped, but a person can tell."""
-    doubts = {}
-    for variable in cohort.schema:
-        theirs = (training or {}).get("variables", {}).get(variable.name, {}).get("quartiles")
-        if not (variable.is_measured and variable.conversions and theirs):
-            continue
-        values = cohort.column(variable.name)
-        values = values[~np.isnan(values)]
-        if not len(values) or not (median := float(np.median(values))) or 1 / _FAR < theirs[1] / median < _FAR:
-            continue
-        if units := [unit for unit, to in units_of(variable).items() if 0.8 < theirs[1] / median / to.scale < 1.25]:
-            medians = f"{median:.3g}, against {theirs[1]:.3g} in training"
-            doubts[variable.name] = f"{variable.name} has a median of {medians}. Is it in {units[0]}?"
-    return doubts

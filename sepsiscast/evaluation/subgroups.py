@@ -8,8 +8,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.evaluation.intervals import are_enough
 from sepsiscast.evaluation.patients import first_values
+from sepsiscast.evaluation.privacy import are_enough
 from sepsiscast.records.cohort import Cohort
 
 REST = "other or unknown"

@@ -9,7 +9,7 @@ from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.evaluation.alerts import alert_load, alerts_under
 from sepsiscast.evaluation.budget import threshold_for_budget, threshold_near_load
 from sepsiscast.evaluation.contenders import Contender, alert_rule, implied_threshold
-from sepsiscast.evaluation.patients import JudgedRecords
+from sepsiscast.evaluation.judged import JudgedRecords
 from sepsiscast.evaluation.summary import Scored
 from sepsiscast.loading.predictions import Answers
 from sepsiscast.model.model import Model

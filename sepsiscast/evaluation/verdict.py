@@ -5,7 +5,8 @@ from typing import NamedTuple
 from sepsiscast.evaluation.alerts import AlertCounts, alert_values
 from sepsiscast.evaluation.comparison import Difference, difference
 from sepsiscast.evaluation.contenders import Contender
-from sepsiscast.evaluation.intervals import FEWEST_PEOPLE, Estimate, has_enough_outcomes, ratio, resampled_ratios
+from sepsiscast.evaluation.intervals import Estimate, ratio, resampled_ratios
+from sepsiscast.evaluation.privacy import FEWEST_PEOPLE, has_enough_outcomes
 
 _OPENINGS = {
     "better": "Better than",

@@ -1,22 +1,20 @@
-"""What the first pass over an export shows: reasons to stop, and what was left out."""
+"""The reasons to stop that the first pass over an export shows."""
 
-import re
-from collections import Counter, defaultdict
+from collections import Counter
 
 import numpy as np
 
 from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.events import decoding
-from sepsiscast.events.codebook import UNKNOWN_UNIT, UNMAPPED, Codebook, Written, has_no_unit
-from sepsiscast.events.parts import DUPLICATES
+from sepsiscast.events.codebook import UNKNOWN_UNIT, UNMAPPED, Codebook, has_no_unit
+from sepsiscast.events.losses import by_concept, listed, lost, unknown_units
 from sepsiscast.events.roster import Roster
-from sepsiscast.events.scanning import DELAYED, NO_STAY_THEN, NO_SUCH_STAY, EventTally
 from sepsiscast.events.stays import AS_WRITTEN, stay_variables
+from sepsiscast.events.tally import NO_STAY_THEN, NO_SUCH_STAY, EventTally
 from sepsiscast.records.sense import unit_problem
 from sepsiscast.schema import units
 from sepsiscast.schema.concepts import LABEL_CONCEPTS, VASOPRESSORS
 from sepsiscast.schema.mapping import DECIMAL_ADVICE
-from sepsiscast.schema.variables import CHALLENGE, GCS
 
 TIME_ADVICE = 'Export times as 2024-03-25 14:05, or give their form in the mapping: time_format = "%d %b %Y %H%M".'
 _ENOUGH = 20  # Fewer losses than this are slips, even where they are most of what there was.
@@ -24,12 +22,6 @@ _FEW_STAYS = 3
 _UNUSABLE = (UNKNOWN_UNIT, decoding.NOT_A_NUMBER, decoding.IMPOSSIBLE)
 _UNTIMED = (decoding.NO_TIME, decoding.UNREADABLE_TIME, decoding.NO_TIME_OF_DAY)
 _MONITORED = ("HR", "O2Sat", "SBP", "MAP", "Resp")  # A temperature alone may be a blood gas's.
-_MOST_NAMED = 8
-_UNIT_LIKE = re.compile(r"(?!.*(\d{5}|\d\D\d+\D\d|[A-Z][a-z]+,? [A-Z][a-z]+$))[^,@]{1,20}")
-
-
-def listed(counts: Counter[str]) -> str:
-    return ", ".join(f"{count:,} {cause}" for cause, count in counts.most_common() if count)
 
 
 def problems(book: Codebook, roster: Roster, tally: EventTally, remedy: list[object]) -> list[SepsiscastError]:
@@ -64,14 +56,6 @@ def _clock_problems(roster: Roster, tally: EventTally) -> list[SepsiscastError]:
     return found
 
 
-def _by_concept(book: Codebook, tally: EventTally) -> dict[str, Counter[tuple[Written, str | None]]]:
-    rows: dict[str, Counter[tuple[Written, str | None]]] = defaultdict(Counter)
-    for (kind, cause), count in tally.rows.items():
-        if (meaning := book.meaning(kind)).cause in (None, UNKNOWN_UNIT):
-            rows[book.concepts.names[meaning.concept]][kind, cause] += count
-    return rows
-
-
 def _value_problems(book: Codebook, tally: EventTally) -> list[SepsiscastError]:
     found = {}
     for (code, concept), sample in tally.samples.items():
@@ -81,13 +65,13 @@ def _value_problems(book: Codebook, tally: EventTally) -> list[SepsiscastError]:
                 entry = f'{{ variable = "{variable.name}", unit = "{variable.telltale.unit or variable.unit}" }}'
                 problem = SepsiscastError(f"it does not look like {variable.unit}. Give its unit in [codes]: {entry}.")
             found[variable.name] = problem.at(f"the code {code!r} has no unit")
-    for name, rows in _by_concept(book, tally).items():
+    for name, rows in by_concept(book, tally).items():
         causes: Counter[str | None] = Counter()
         for (_, cause), count in rows.items():
             causes[cause] += count
         unusable = Counter({cause: causes[cause] for cause in _UNUSABLE})
         if name not in VASOPRESSORS and unusable.total() >= max(_ENOUGH, causes[None] + causes[NO_STAY_THEN]):
-            advice = _unknown_units(book, name, rows) or "Check what its codes hold, and in which unit."
+            advice = unknown_units(book, name, rows) or "Check what its codes hold, and in which unit."
             found.setdefault(
                 name, SepsiscastError(f"most values of {name} cannot be used ({listed(unusable)}). {advice}")
             )
@@ -118,58 +102,3 @@ def _stay_problems(book: Codebook, roster: Roster) -> list[SepsiscastError]:
                 advice = [" Declare its codes with ", Setting("sex"), "."] * (variable.name == "Gender")
                 found.append(SepsiscastError(f"the stays: most values of {variable.name} cannot be read.", *advice))
     return found
-
-
-def _unknown_units(book: Codebook, name: str, rows: Counter[tuple[Written, str | None]]) -> str:
-    unknown: Counter[str] = Counter()
-    for (kind, cause), count in rows.items():
-        unknown[f"in {_quoted(kind.unit or book.meaning(kind).entry.unit)}"] += count * (cause == UNKNOWN_UNIT)
-    if not unknown.total():
-        return ""
-    variable = book.concepts[name]
-    known = ", ".join(filter(None, units.units_of(variable))) or "none"
-    return (
-        f"{name} is left out where its unit is unknown: {listed(Counter(dict(unknown.most_common(_MOST_NAMED))))}. Its "
-        f'units are: {known}. A code\'s entry can name another spelling, as in units = {{ yours = "{variable.unit}" }}.'
-    )
-
-
-def _quoted(unit: str) -> str:
-    """Notes reach reports, and a row whose columns have slipped may hold anything here."""
-    return repr(unit) if _UNIT_LIKE.fullmatch(unit) else "other text"
-
-
-def lost(tally: EventTally, duplicates: int = 0) -> Counter[str]:
-    return Counter({cause: count for cause, count in tally.by_cause().items() if cause}) + Counter(
-        {DUPLICATES: duplicates}
-    )
-
-
-def stays_left_out(roster: Roster, tally: EventTally) -> Counter[str]:
-    return roster.left_out + Counter({"no measurement": int((~tally.is_measured).sum())})
-
-
-def losses(book: Codebook, roster: Roster, tally: EventTally, counts: Counter[str]) -> list[str]:
-    notes = []
-    if stays := stays_left_out(roster, tally):
-        causes = ", ".join(f"{count:,} for {cause}" for cause, count in stays.items())
-        notes.append(f"Of {roster.listed:,} stays, these are left out: {causes}.")
-    if causes := listed(lost(tally, counts[DUPLICATES])):
-        notes.append(f"Of {tally.rows.total():,} events, these are left out: {causes}.")
-    notes += filter(None, (_unknown_units(book, name, rows) for name, rows in _by_concept(book, tally).items()))
-    blanked: Counter[str] = Counter()
-    absent = [variable.name for variable in book.schema if variable.is_measured or variable.kind == "fixed"]
-    absent = [name for name in absent if not tally.has(book, name) and name != GCS.name]
-    for name in (name for name in book.schema.names if name in roster.stays.columns):
-        written, kept = (~np.isnan(roster.stays[column].to_numpy()) for column in (AS_WRITTEN + name, name))
-        blanked[f"of {name}"] = int((written & ~kept).sum())
-        absent = [other for other in absent if other != name or not kept.any()]
-    if blanked.total():
-        notes.append(f"These values of stays are unreadable or impossible, and taken as unknown: {listed(blanked)}.")
-    if DELAYED not in tally.signs and tally.has(
-        book, *(each.name for each in CHALLENGE if each.normal and each.kind == "lab")
-    ):
-        notes.append("No event says when it became available, so scores may see results before the ward could.")
-    if absent:
-        notes.append(f"Not found, so taken as never measured: {', '.join(absent)}.")
-    return notes

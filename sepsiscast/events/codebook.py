@@ -11,14 +11,14 @@ from typing import NamedTuple
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.reading.numbers import NumberRule
 from sepsiscast.records.cleaning import Cleaner
-from sepsiscast.records.columns import number_rule
+from sepsiscast.records.number_rules import number_rule
 from sepsiscast.schema import units
 from sepsiscast.schema.concepts import (
     ANTIBIOTICS,
-    CULTURES,
     INTRAVENOUS,
     LABEL_CONCEPTS,
     NOT_INTRAVENOUS,
+    TREATMENTS,
     VASOPRESSORS,
     YES_OR_NO,
     whole_body,
@@ -34,7 +34,6 @@ NO_CONCEPT = -1
 _LOINC_PREFIX = re.compile(r"(?i)^(https?://)?loinc(\.org)?\W+")
 _INTRAVENOUS = re.compile(r"(?i)\bi\.?v(pb|[bip])?\b|intravenous|\binfusion\b|\bcentral line\b")
 _LOCAL = re.compile(r"(?i)\b(eyes?|ears?|o[sdu]|a[sdu]|tp|top)\b|topical|ophthalm|\botic|\bcutaneous")
-_ABOUT_A_TREATMENT = re.compile(r"(?i)level|trough|peak|random|/volume|suscept|sensitiv|resistan|allerg")
 _NO_ROUTE = ("", "unknown")
 _ANSWERS = dict.fromkeys(("yes", "y", "true", "on", "arterial"), 1.0)
 _ANSWERS |= dict.fromkeys(("no", "n", "false", "off", "venous"), 0.0)
@@ -123,7 +122,7 @@ class Codebook:
         if name is None:
             return Meaning(cause=PASSED_OVER)
         unit = self._unit(self.concepts[name], entry, written)
-        if not unit or name in (*ANTIBIOTICS, *CULTURES, *YES_OR_NO):
+        if not unit or name in (*TREATMENTS, *YES_OR_NO):
             return Meaning(self.concepts.index(name), entry=entry)
         for candidate in (name, whole_body(name)) if name in VASOPRESSORS else (name,):
             variable = self.concepts[candidate]
@@ -148,13 +147,13 @@ class Codebook:
         for code in codes:  # A table of numbers that has a gap in it is often saved with "220045.0".
             if entry := self._codes.get(code.casefold()) or self._codes.get(code.removesuffix(".0")):
                 return entry
-        if entry := _matching(self.layout.patterns, words):
+        if entry := matching(self.layout.patterns, words):
             return entry
         if written.otherwise:
             return Code(written.otherwise)
         name = self._our_name(written.code or "")
         if written.route and name not in (*ANTIBIOTICS, *VASOPRESSORS):  # A drug called "Potassium" is no result.
-            return _matching(self.layout.drugs, words) or _matching(standard().drugs, words)
+            return matching(self.layout.drugs, words) or matching(standard().drugs, words)
         known = (self._loinc.get(_LOINC_PREFIX.sub("", code)) for code in codes)
         return Code(name) if name else next(filter(None, known), None)
 
@@ -164,25 +163,12 @@ def has_no_unit(variable: Variable) -> bool:
     return not variable.unit and variable.name not in BUILT_IN and variable not in LABEL_CONCEPTS
 
 
-def likely_treatment(written: Written) -> str | None:
-    """What an unmapped code with no route seems to be, by its words. Only someone who knows the site can say."""
-    words = f"{written.code} {written.description or ''}"
-    if written.route or _ABOUT_A_TREATMENT.search(words):
-        return None
-    if re.search(r"(?i)\bculture|\bcx\b", words):
-        return CULTURES[not re.search(r"(?i)\bblood", words)]
-    if (drug := (_matching(standard().drugs, [words]) or Code()).variable) not in ANTIBIOTICS:
-        return drug or None
-    is_level = "/" in (written.unit or "")
-    return None if is_level else ANTIBIOTICS[bool(re.search(r"(?i)\bp\.?o\b|oral|\btab|\bcap", words))]
-
-
 def _rule(variable: Variable, mapping: Mapping) -> NumberRule:
     rule = number_rule(variable, mapping)
     return replace(rule, words=_ANSWERS | rule.words) if variable.name in YES_OR_NO else rule
 
 
-def _matching(patterns: dict[str, Code], words: list[str]) -> Code | None:
+def matching(patterns: dict[str, Code], words: list[str]) -> Code | None:
     return next((entry for pattern, entry in patterns.items() if any(re.search(pattern, text) for text in words)), None)
 
 

@@ -13,7 +13,7 @@ from sepsiscast.events.times import NEVER, Times, no_times, read_times
 from sepsiscast.reading.frames import MISSING, as_text
 from sepsiscast.reading.numbers import MARK, Doubt, read_series
 from sepsiscast.records.cleaning import rescaled
-from sepsiscast.schema.concepts import ANTIBIOTICS, CULTURES, YES_OR_NO
+from sepsiscast.schema.concepts import ANTIBIOTICS, CULTURES, TREATMENTS, YES_OR_NO
 from sepsiscast.schema.layout import Code
 
 NO_TIME, UNREADABLE_TIME, NO_TIME_OF_DAY = "no time", "unreadable time", "date with no time of day"
@@ -94,7 +94,7 @@ def decode(frame: pl.DataFrame, book: Codebook, kinds: Kinds | None = None) -> D
     cause[time.unreadable | available.unreadable | end.unreadable] = CAUSES.index(UNREADABLE_TIME)
     if time.date_only.any():
         names = np.array(book.concepts.names)
-        cause[time.date_only & ~np.isin(names, (*CULTURES, *ANTIBIOTICS))[concept]] = CAUSES.index(NO_TIME_OF_DAY)
+        cause[time.date_only & ~np.isin(names, TREATMENTS)[concept]] = CAUSES.index(NO_TIME_OF_DAY)
         ends = np.where(np.isin(names, CULTURES)[concept], np.maximum(time.latest(), ends), ends)
     if any(meaning.cause for meaning in kinds.meanings):
         of_kind = kinds.each_row([CAUSES.index(meaning.cause) for meaning in kinds.meanings], np.int8)
@@ -178,7 +178,7 @@ def _numbers(cells: pl.DataFrame, book: Codebook, kinds: Kinds) -> tuple[np.ndar
             if (number := _number_for(texts, kinds.meanings[kinds.of_row[row]].entry)) is not None:
                 numbers[row], cause[row] = number, CAUSES.index(NO_VALUE)
     numbers[is_withheld := holds(ANTIBIOTICS) & (numbers == 0)] = np.nan
-    numbers[holds((*CULTURES, *ANTIBIOTICS)) & ~is_withheld] = 1  # That it happened is all that counts.
+    numbers[holds(TREATMENTS) & ~is_withheld] = 1  # That it happened is all that counts.
     return numbers, cause
 
 

@@ -1,9 +1,10 @@
 """Events to hours. An hour's row depends only on the events that count in it, in whatever order they come."""
 
 import numpy as np
+import polars as pl
 
 from sepsiscast.compiled import compiled, kernel
-from sepsiscast.records.timeline import DAY, HOUR, Events, hour_containing, joined, starts_of_runs
+from sepsiscast.records.timeline import DAY, HOUR, Events, hour_containing, joined, ranges, starts_of_runs
 from sepsiscast.schema.concepts import GCS_PARTS
 from sepsiscast.schema.variables import GCS, LAST_HOUR, Schema
 
@@ -105,3 +106,22 @@ def _gcs_totals(events: Events, concepts: Schema) -> Events:
     whole = starts[np.diff(starts, append=len(order)) == len(GCS_PARTS)]
     totals = parts.value[order[whole[:, None] + np.arange(len(GCS_PARTS))]].sum(axis=1)
     return parts.take(order[whole])._replace(concept=np.full(len(whole), concepts.index(GCS.name)), value=totals)
+
+
+def with_stay_columns(
+    values: np.ndarray, schema: Schema, stays: pl.DataFrame, firsts: np.ndarray, lasts: np.ndarray
+) -> np.ndarray:
+    """Put the clock and each stay's own values into the rows of hours `firsts` to `lasts`, in place."""
+    lengths = lasts - firsts + 1
+    starts = np.cumsum(lengths) - lengths
+    values[:, schema.index("ICULOS")] = ranges(firsts, lengths)
+    for column, variable in enumerate(schema.variables):
+        if variable.name not in stays.columns:
+            continue
+        given = stays[variable.name].to_numpy()
+        if variable.kind == "fixed":
+            values[:, column] = np.repeat(given, lengths)
+        else:  # A weight, say: it counts as measured on admission, unless an event of that hour says more.
+            lacking = (firsts == 1) & np.isnan(values[starts, column])
+            values[starts[lacking], column] = given[lacking]
+    return values

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from sepsiscast.errors import Setting
+from sepsiscast.reading.fhir_files import fhir_files
 from sepsiscast.reading.finding import NoTableError, find_table
 from sepsiscast.reading.tables import Table
 from sepsiscast.schema.mapping import Mapping
 
 TABLES, MEDS, FHIR = "tables", "MEDS", "FHIR"
-_FHIR_SUFFIXES = (".ndjson", ".ndjson.gz", ".json", ".json.gz")
 _BUILT_IN_TABLES = {"mimic-iv": "icu/icustays", "yaib": "dyn"}
 
 
@@ -41,21 +41,6 @@ def built_in_advice(folder: Path) -> list[object]:
     if (about := folder / "metadata" / "dataset.json").is_file() and b"mimic" in about.read_bytes().lower():
         names = ["mimic-iv-meds"]
     return [" It seems to need ", Setting("mapping", names[0]), "."] if names else []
-
-
-def fhir_files(path: Path) -> list[Path]:
-    named = (
-        file for file in (path.iterdir() if path.is_dir() else [path]) if file.name.lower().endswith(_FHIR_SUFFIXES)
-    )
-    return sorted(file for file in named if not file.name.startswith(".") and file.is_file() and _is_fhir(file))
-
-
-def _is_fhir(path: Path) -> bool:
-    """A bulk export's manifest is JSON too, and so is a report."""
-    if not path.name.lower().endswith(".json"):
-        return True
-    with path.open("rb") as file:
-        return b'"resourceType"' in file.read(1 << 16).replace(b"\0", b"")
 
 
 def _is_meds_data(folder: Path) -> bool:

@@ -5,12 +5,13 @@ from collections import Counter
 import numpy as np
 import polars as pl
 
-from sepsiscast.events.codebook import UNMAPPED, Codebook, likely_treatment
+from sepsiscast.events.codebook import UNMAPPED, Codebook
 from sepsiscast.events.roster import Roster
-from sepsiscast.events.scanning import TREATED_LATER, TREATMENTS, EventTally
+from sepsiscast.events.suggestions import likely_treatment
+from sepsiscast.events.tally import TREATED_LATER, EventTally
 from sepsiscast.labels.onset import DEFINITIONS
 from sepsiscast.labels.sofa import ORGANS
-from sepsiscast.schema.concepts import VASOPRESSORS, whole_body
+from sepsiscast.schema.concepts import TREATMENTS, VASOPRESSORS, whole_body
 
 _SURELY_TREATED = 50  # No ICU has this many stays without one culture or antibiotic.
 

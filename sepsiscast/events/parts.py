@@ -1,54 +1,26 @@
 """A run of stays, from their events to a cohort with its labels."""
 
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from sepsiscast.events.hours import counts_in_stay, hourly_values
-from sepsiscast.events.spool import Piece, pick_up
+from sepsiscast.events.hours import counts_in_stay, hourly_values, with_stay_columns
+from sepsiscast.events.runs import StayRun
 from sepsiscast.events.stamps import as_datetimes
-from sepsiscast.events.stays import KEPT, with_stay_columns
+from sepsiscast.events.stays import KEPT
 from sepsiscast.events.times import HOUR, SECOND
 from sepsiscast.labels.onset import DEFINITIONS, Cases, find_cases
 from sepsiscast.labels.sofa import ORGANS, Sofa
 from sepsiscast.records import timeline
 from sepsiscast.records.cohort import ADMITTED, FIRST_ANTIBIOTIC, ZONE, Cohort
-from sepsiscast.records.timeline import Events, Timeline, hour_containing
+from sepsiscast.records.timeline import Timeline, hour_containing
 from sepsiscast.schema.concepts import ANTIBIOTICS
 from sepsiscast.schema.variables import ONSET, Schema
 
 DUPLICATES, SUSPECTED, SEPTIC, SEPTIC_ON_ADMISSION = "duplicate", "suspected", "septic", "septic on admission"
-_EVENTS_AT_ONCE, _HOURS_AT_ONCE = 1 << 18, 1 << 15
-
-
-class StayRun(NamedTuple):
-    """Consecutive stays of a roster. `stays` has their rows, with `leaves`, which is 0 for one to leave out."""
-
-    first: int
-    stays: pl.DataFrame
-    pieces: list[Piece]
-
-    def events(self) -> tuple[pl.DataFrame, Events]:
-        events = pick_up(self.pieces, self.first, self.first + len(self.stays))
-        if (kept := self.stays["leaves"].to_numpy() > 0).all():
-            return self.stays, events
-        events = events.take(kept[events.stay])
-        return self.stays.filter(pl.Series(kept)), events._replace(stay=(np.cumsum(kept) - 1)[events.stay])
-
-
-def runs_of(stays: pl.DataFrame, events: np.ndarray, pieces: list[Piece]) -> Iterator[StayRun]:
-    """Runs of a bounded number of events and of hours. `events` has each stay's number."""
-    leaves = stays["leaves"].to_numpy()
-    load = np.cumsum(np.maximum(events / _EVENTS_AT_ONCE, hour_containing(leaves) / _HOURS_AT_ONCE)).astype(int)
-    firsts = np.flatnonzero(timeline.starts_of_runs(load)).tolist()
-    for first, end in zip(firsts, [*firsts[1:], len(stays)], strict=True):
-        if leaves[first:end].any():
-            near = [piece for piece in pieces if piece.first_stay < end and piece.last_stay >= first]
-            yield StayRun(first, stays[first:end], near)
 
 
 class Part(NamedTuple):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from sepsiscast.events.parts import StayRun
+from sepsiscast.events.runs import StayRun
 from sepsiscast.events.source import scanned
 from sepsiscast.events.stamps import as_datetimes
 from sepsiscast.events.times import SECOND

@@ -3,8 +3,6 @@
 import functools
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -12,86 +10,29 @@ import polars as pl
 from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.events.codebook import Codebook, Written
 from sepsiscast.events.decoding import CAUSES, TIME_ROLES, UNREADABLE_TIME, Decoded, Kinds, decode, kinds_of, times_of
-from sepsiscast.events.exports import Shard
 from sepsiscast.events.hours import counts_in_stay
 from sepsiscast.events.roster import Roster
-from sepsiscast.events.spool import Piece, set_down
+from sepsiscast.events.shards import Shard
+from sepsiscast.events.spool import set_down
+from sepsiscast.events.tally import (
+    DELAYED,
+    NEVER_MEASURED,
+    NO_STAY_THEN,
+    NO_SUCH_STAY,
+    TOO_LATE,
+    TREATED_LATER,
+    EventTally,
+    Sample,
+    Unitless,
+)
 from sepsiscast.records.timeline import Events, joined
-from sepsiscast.schema.concepts import ANTIBIOTICS, CULTURES
+from sepsiscast.schema.concepts import ANTIBIOTICS, TREATMENTS
 from sepsiscast.workers import Workers
 
-NO_SUCH_STAY, NO_STAY_THEN = "unknown stay or subject", "outside any stay"
-TOO_LATE = "available only after discharge"
-TREATMENTS = (*ANTIBIOTICS, *CULTURES)
-DELAYED, TREATED_LATER = "available after its time", "an antibiotic after discharge"
 _CAUSES = (*CAUSES, NO_STAY_THEN, NO_SUCH_STAY, TOO_LATE)
 _TOO_MANY_TO_COPY = 0.75  # Where this share of the rows is read, picking them out costs more than parsing the rest.
 _BATCH_ROWS = _PIECE_EVENTS = 1 << 18
-_SAMPLE = 20_000  # Values of each code that has no unit, by which its unit is checked.
-_NEVER_MEASURED = np.iinfo(np.int32).min
 _MOST_KINDS = 200_000
-Unitless = tuple[str | None, int]  # A code, and its concept.
-
-
-class Sample(NamedTuple):
-    values: np.ndarray
-    stays: np.ndarray
-
-
-@dataclass
-class EventTally:
-    """What some shards held."""
-
-    events: np.ndarray  # (stays,) how many were set down.
-    treated: np.ndarray  # (stays, TREATMENTS) whether there is one.
-    last_measured: np.ndarray  # (stays,) in seconds since admission.
-    concepts: np.ndarray  # (concepts,) how many were set down.
-    rows: Counter[tuple[Written, str | None]] = field(default_factory=Counter)  # By kind, and cause of loss.
-    clocks: dict[bool, str] = field(default_factory=dict)  # A shard with zoned times, and one with unzoned ones.
-    unreadable_time: str = ""  # An example.
-    samples: dict[Unitless, Sample] = field(default_factory=dict)
-    signs: set[str] = field(default_factory=set)  # Which of DELAYED and TREATED_LATER some event shows.
-    pieces: list[Piece] = field(default_factory=list)
-
-    @classmethod
-    def empty(cls, roster: Roster, book: Codebook) -> "EventTally":
-        never = np.full(len(roster), _NEVER_MEASURED, dtype=np.int32)
-        treated = np.zeros((len(roster), len(TREATMENTS)), dtype=bool)
-        return cls(np.zeros(len(roster), np.int64), treated, never, np.zeros(len(book.concepts), np.int64))
-
-    @property
-    def is_measured(self) -> np.ndarray:
-        return self.last_measured > _NEVER_MEASURED
-
-    def add(self, other: "EventTally") -> None:
-        self.events += other.events
-        self.treated |= other.treated
-        self.signs |= other.signs
-        self.last_measured = np.maximum(self.last_measured, other.last_measured)
-        self.concepts += other.concepts
-        self.rows.update(other.rows)
-        self.clocks = other.clocks | self.clocks
-        self.unreadable_time = self.unreadable_time or other.unreadable_time
-        self.pieces += other.pieces
-        for kind, sample in other.samples.items():
-            self.add_sample(kind, sample)
-
-    def has(self, book: Codebook, *concepts: str) -> bool:
-        return any(self.concepts[book.position(name)] for name in concepts)
-
-    def wants_sample(self, kind: Unitless) -> bool:
-        return kind not in self.samples or len(self.samples[kind].values) < _SAMPLE
-
-    def add_sample(self, kind: Unitless, sample: Sample) -> None:
-        if self.wants_sample(kind):
-            both = zip(self.samples.get(kind, Sample(np.zeros(0), np.zeros(0, int))), sample, strict=True)
-            self.samples[kind] = Sample(*(np.append(old, new[:_SAMPLE]) for old, new in both))
-
-    def by_cause(self) -> Counter[str | None]:
-        causes: Counter[str | None] = Counter()
-        for (_, cause), count in self.rows.items():
-            causes[cause] += count
-        return causes
 
 
 def scan(shard: Shard, roster: Roster, book: Codebook, folder: str, helped: bool) -> EventTally:
@@ -181,7 +122,7 @@ def _note_stays(events: Events, counts: np.ndarray, roster: Roster, book: Codebo
     """`counts` says which of the events count in some hour."""
     np.add.at(tally.events, events.stay, 1)
     tally.concepts += (present := np.bincount(events.concept, minlength=len(book.concepts)))
-    np.maximum.at(tally.last_measured, events.stay, np.where(counts, events.known, _NEVER_MEASURED))
+    np.maximum.at(tally.last_measured, events.stay, np.where(counts, events.known, NEVER_MEASURED))
     if (events.known > events.at).any():
         tally.signs.add(DELAYED)
     for column, treatment in enumerate(TREATMENTS):

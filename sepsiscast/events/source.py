@@ -11,22 +11,26 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
-import polars as pl
 
 from sepsiscast.errors import SepsiscastError, all_of
 from sepsiscast.events import checks
 from sepsiscast.events.codebook import Codebook
-from sepsiscast.events.decoding import TIME_ROLES
-from sepsiscast.events.exports import Export, Shard, open_export
+from sepsiscast.events.date_order import proven_date_order
+from sepsiscast.events.exports import open_export
 from sepsiscast.events.kinds import built_in_advice
 from sepsiscast.events.label_gaps import label_gaps, why_unlabelled
-from sepsiscast.events.parts import DUPLICATES, SEPTIC, SUSPECTED, CohortBuilder, StayRun, runs_of
+from sepsiscast.events.losses import losses, lost, stays_left_out
+from sepsiscast.events.parts import DUPLICATES, SEPTIC, SUSPECTED, CohortBuilder
 from sepsiscast.events.roster import Roster
-from sepsiscast.events.scanning import EventTally, scan
+from sepsiscast.events.runs import StayRun, runs_of
+from sepsiscast.events.scanning import scan
+from sepsiscast.events.shards import Export
 from sepsiscast.events.spool import spool_folder
-from sepsiscast.events.stays import STAY_TIMES, decode_stays
-from sepsiscast.events.times import DateOrderError, date_orders
-from sepsiscast.records.cohort import Cohort, Findings
+from sepsiscast.events.stays import decode_stays
+from sepsiscast.events.tally import EventTally
+from sepsiscast.events.times import DateOrderError
+from sepsiscast.records.cohort import Cohort
+from sepsiscast.records.findings import Findings
 from sepsiscast.schema.concepts import GCS_PARTS
 from sepsiscast.schema.mapping import Mapping
 from sepsiscast.schema.variables import GCS, NO_NEEDS, Needs
@@ -69,7 +73,7 @@ class ScannedExport:
         )
 
     def left_out(self, counts: Counter[str]) -> dict[str, int]:
-        return dict(checks.lost(self.tally, counts[DUPLICATES]).most_common())
+        return dict(lost(self.tally, counts[DUPLICATES]).most_common())
 
     def map(self, work: Callable[[StayRun], Result]) -> Iterator[Result]:
         return self._workers.map(work, self.runs, "Making hours", len(self.runs))
@@ -85,14 +89,14 @@ class ScannedExport:
     def findings(self, counts: Counter[str], *, labels: bool) -> Findings:
         """`counts` are those of every part."""
         kept = int(self.tally.is_measured.sum())
-        left_out = checks.stays_left_out(self.roster, self.tally)
+        left_out = stays_left_out(self.roster, self.tally)
         flow = [("ICU stays in the export", self.roster.listed)]
         flow += [(f"left out for {cause}", count) for cause, count in left_out.items()]
         flow += [("stays with hourly rows", kept)]
         if sepsis := self.builder(labels=labels).sepsis:
             flow += [("with suspicion of infection", counts[SUSPECTED])]
             flow += [(f"with sepsis, by the {sepsis} definition", counts[SEPTIC])]
-        notes = checks.losses(self.book, self.roster, self.tally, counts)
+        notes = losses(self.book, self.roster, self.tally, counts)
         if labels:
             notes += [self.why_unlabelled] if self.why_unlabelled else label_gaps(self.book, self.tally, counts)
         return Findings(flow=tuple(flow), problems=tuple(notes))
@@ -116,32 +120,11 @@ def scanned(source: Any, mapping: Mapping, workers: Workers, needs: Needs = NO_N
         try:
             result = ScannedExport(export, origin, book, workers, folder)
         except DateOrderError as error:
-            layout = replace(mapping.layout, date_order=_date_order(export, origin, error, workers))
+            layout = replace(mapping.layout, date_order=proven_date_order(export, origin, error, workers))
             result = ScannedExport(
                 export, origin, Codebook(replace(mapping, layout=layout), book.schema), workers, folder
             )
         yield result
-
-
-def _date_order(export: Export, origin: str, doubt: DateOrderError, workers: Workers) -> str:
-    """One export has one order of day and month, which any day above 12 shows."""
-    orders = _orders_in(export.stays).union(
-        *workers.map(_orders_of, export.shards, "Reading dates", len(export.shards))
-    )
-    if len(orders) > 1:
-        raise SepsiscastError(f"{origin}: some dates put the day first, and others the month. Export them alike.")
-    if not orders:
-        raise SepsiscastError(f"{origin}: {doubt}") from doubt
-    return orders.pop()
-
-
-def _orders_of(shard: Shard) -> set[str]:
-    return set().union(*map(_orders_in, shard.frames(Counter())))
-
-
-def _orders_in(frame: pl.DataFrame) -> set[str]:
-    dated = (*STAY_TIMES, "born", *TIME_ROLES)
-    return set().union(*(date_orders(frame[name]) for name in dated if name in frame.columns))
 
 
 def event_cohorts(

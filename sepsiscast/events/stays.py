@@ -9,9 +9,8 @@ from sepsiscast.events.stamps import as_datetimes
 from sepsiscast.events.times import HOUR, NEVER
 from sepsiscast.reading.frames import as_text
 from sepsiscast.reading.numbers import read_series
-from sepsiscast.records.timeline import ranges
 from sepsiscast.schema.units import known_conversion
-from sepsiscast.schema.variables import CHALLENGE, GCS, LAST_HOUR, Schema, Variable
+from sepsiscast.schema.variables import CHALLENGE, GCS, LAST_HOUR, Variable
 
 STAY_TIMES = ("admitted", "discharged", "hospital_admitted")
 STAY_COLUMNS = ("stay", "subject", "site", *STAY_TIMES, "born", "age_year", "care_unit")
@@ -98,22 +97,3 @@ def _years_between(born: np.ndarray, admitted: np.ndarray) -> np.ndarray:
     if (born == NEVER).all():
         return np.full(len(born), np.nan)
     return ((as_number(admitted) - as_number(born)) // 10_000).cast(pl.Float64).to_numpy()
-
-
-def with_stay_columns(
-    values: np.ndarray, schema: Schema, stays: pl.DataFrame, firsts: np.ndarray, lasts: np.ndarray
-) -> np.ndarray:
-    """Put the clock and each stay's own values into the rows of hours `firsts` to `lasts`, in place."""
-    lengths = lasts - firsts + 1
-    starts = np.cumsum(lengths) - lengths
-    values[:, schema.index("ICULOS")] = ranges(firsts, lengths)
-    for column, variable in enumerate(schema.variables):
-        if variable.name not in stays.columns:
-            continue
-        given = stays[variable.name].to_numpy()
-        if variable.kind == "fixed":
-            values[:, column] = np.repeat(given, lengths)
-        else:  # A weight, say: it counts as measured on admission, unless an event of that hour says more.
-            lacking = (firsts == 1) & np.isnan(values[starts, column])
-            values[starts[lacking], column] = given[lacking]
-    return values

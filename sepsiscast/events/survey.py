@@ -5,13 +5,12 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.events.codebook import UNMAPPED, Codebook, Written, likely_treatment
-from sepsiscast.events.scanning import EventTally
+from sepsiscast.events.codebook import UNMAPPED, Codebook, Written
 from sepsiscast.events.source import scanned
+from sepsiscast.events.suggestions import likely_treatment, likely_variable
+from sepsiscast.events.tally import EventTally
 from sepsiscast.records.cohort import Cohort, concatenate
 from sepsiscast.schema.mapping import Mapping
-from sepsiscast.schema.names import lookalike
-from sepsiscast.schema.units import conversion
 from sepsiscast.schema.variables import NO_NEEDS, Needs
 from sepsiscast.toml_quoting import toml_comment, toml_text
 from sepsiscast.workers import Workers
@@ -76,14 +75,6 @@ def _unmapped(book: Codebook, tally: EventTally) -> list[Unmapped]:
         description = next((kind.description for kind in ranked if kind.description), "")
         suggestion = likely_treatment(ranked[0])
         if not suggestion and place < _MOST_CONSIDERED and not ranked[0].route:
-            suggestion = _suggestion(book, description or code, units)
+            suggestion = likely_variable(book, description or code, units)
         unmapped.append(Unmapped(code, counts.total(), units, description, suggestion))
     return unmapped
-
-
-def _suggestion(book: Codebook, name: str, units: tuple[str, ...]) -> str | None:
-    measured = [variable for variable in book.concepts if variable.is_measured]
-    found = book.mapping.match(name, book.concepts)
-    variable = found.variable if found else lookalike(name, measured)
-    fits = variable and variable.is_measured and (not units or conversion(variable, units[0]))
-    return variable.name if variable and fits else None

@@ -172,13 +172,3 @@ def _clock_changes(zone: str, span: int) -> np.ndarray:
     offsets = (instants - clock).forward_fill().backward_fill().to_numpy()
     within = np.array([clock, offsets])[:, clock >= span * _SPAN]
     return within[:, starts_of_runs(within[1])]
-
-
-def date_orders(column: pl.Series) -> set[str]:
-    """The orders that a column's dates prove, by a number above 12."""
-    if column.dtype != pl.String:
-        return set()
-    numbers = column.str.extract_groups(DAY_AND_MONTH).struct.unnest().cast(pl.Int16)
-    first, second = (place > 12 for place in numbers)
-    proofs = {DAY_FIRST: first & ~second, MONTH_FIRST: second & ~first}
-    return {order for order, proof in proofs.items() if proof.any()}

@@ -1,6 +1,5 @@
 """Whole cohorts in memory, for training, reports and the Python API."""
 
-import collections
 import functools
 import logging
 import os
@@ -10,21 +9,23 @@ from typing import Any
 
 import numpy as np
 
-from sepsiscast.errors import SepsiscastError, Setting
+from sepsiscast.errors import SepsiscastError
 from sepsiscast.loading.namesakes import with_namesakes_joined
-from sepsiscast.loading.narrowing import narrowed
+from sepsiscast.loading.opening import Files, open_source
 from sepsiscast.loading.readers import Batch
+from sepsiscast.loading.refusals import refusal
+from sepsiscast.loading.repeats import refuse_repeats
 from sepsiscast.loading.sites import with_sites
-from sepsiscast.loading.sources import Files, Source, open_source, refusal
-from sepsiscast.records.cohort import Cohort, Findings, concatenate, stay_digests
+from sepsiscast.loading.sources import Source
+from sepsiscast.records.cohort import Cohort, concatenate
+from sepsiscast.records.digests import stay_digests
 from sepsiscast.records.evidence import Evidence
+from sepsiscast.records.findings import Findings
 from sepsiscast.schema.mapping import Mapping
 from sepsiscast.schema.variables import LABEL, NO_NEEDS, ONSET, Needs
 from sepsiscast.workers import Workers
 
 log = logging.getLogger(__name__)
-
-_VALUES_THAT_IDENTIFY = 20  # Two patients can share a few values; they do not share twenty.
 
 
 def read_all(source: Source, workers: Workers) -> tuple[list[Cohort], Evidence]:
@@ -72,22 +73,6 @@ def load_source(data: Any, mapping: Mapping, workers: Workers, needs: Needs = NO
     return load(open_source(data, mapping, needs), workers)[0]
 
 
-def load_patient(data: Any, patient: str | None, mapping: Mapping, needs: Needs = NO_NEEDS) -> Cohort:
-    """One stay: the only one in `data`, or the one named. It has its onset, if the labels can be read."""
-    try:
-        source = narrowed(open_source(data, mapping, needs, labels=True), patient)
-        cohort = load(source, Workers())[0]
-    except SepsiscastError:
-        source = narrowed(open_source(data, mapping, needs), patient)
-        cohort = load(source, Workers())[0]
-    if patient is None and len(cohort) > 1:
-        count = f"{source.origin} holds {len(cohort):,} patients."
-        raise SepsiscastError(count, " Choose one with ", Setting("patient"), ".")
-    if patient is not None and str(patient) not in cohort.ids:
-        raise SepsiscastError(f"{source.origin} has no patient {patient!r}. Its first is {cohort.ids[0]!r}.")
-    return cohort if patient is None else cohort.pick(cohort.ids == str(patient))
-
-
 def sources_of(data: Any) -> list[Any]:
     return list(data) if isinstance(data, list | tuple) else [data]
 
@@ -117,7 +102,7 @@ def load_cohort(
         name: _as_numbers(cohort.details[name]) for name in mapping.kept if name in cohort.details
     }
     cohort = replace(cohort, labelled=bool(labelled), digests=stay_digests(cohort), details=details)
-    _refuse_repeats(cohort)
+    refuse_repeats(cohort)
     return noting_early_onsets(with_namesakes_joined(cohort))
 
 
@@ -145,18 +130,3 @@ def _as_numbers(texts: np.ndarray) -> np.ndarray:
         return np.where(texts == "", "nan", texts).astype(float) if texts.dtype == object else texts
     except (ValueError, TypeError):
         return texts
-
-
-def _refuse_repeats(cohort: Cohort) -> None:
-    """A patient on both sides of a split would flatter every figure."""
-    by_name = list(zip(cohort.sites, cohort.ids, strict=True))
-    is_measured = [variable.is_measured for variable in cohort.schema]
-    for keys in (by_name, cohort.digests.tolist()):
-        stays_of = collections.defaultdict(list)
-        for stay, key in enumerate(keys):
-            stays_of[key].append(stay)
-        for stays in (stays for stays in stays_of.values() if len(stays) > 1):
-            measured = cohort.values[cohort.offsets[stays[0]] : cohort.offsets[stays[0] + 1], is_measured]
-            if keys is by_name or np.isfinite(measured).sum() >= _VALUES_THAT_IDENTIFY:
-                twins = " and ".join(f"{cohort.ids[stay]!r} in {cohort.sites[stay]}" for stay in stays[:2])
-                raise SepsiscastError(f"The same patient is given twice: {twins}.")

@@ -4,7 +4,8 @@ from typing import Any, NamedTuple
 
 from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.loading.cohorts import as_one, read_all
-from sepsiscast.loading.sources import open_source, refusal
+from sepsiscast.loading.opening import open_source
+from sepsiscast.loading.refusals import refusal
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.records.evidence import Evidence
 from sepsiscast.records.verdict import findings_in

@@ -1,4 +1,4 @@
-"""From the trees' score to a risk, and from a risk to an alarm."""
+"""From the trees' score to a risk."""
 
 import functools
 import math
@@ -43,11 +43,3 @@ def _risk(scores: np.ndarray, hours: np.ndarray, terms: np.ndarray, slope: float
         log_odds = slope * (scores[row] + terms[min(hours[row], len(terms) - 1)]) + intercept
         risks[row] = min(max(1 / (1 + math.exp(-log_odds)), LEAST_RISK), GREATEST_RISK)
     return risks
-
-
-def printable_threshold(threshold: float) -> float:
-    """The greatest risk that prints like `threshold`, so that an alarm always prints above a silence."""
-    printed = f"{threshold:.5e}"
-    digits, exponent = printed.split("e")
-    edge = float(f"{digits}5e{exponent}")
-    return edge if f"{edge:.5e}" == printed else math.nextafter(edge, 0)

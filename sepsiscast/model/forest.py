@@ -5,25 +5,22 @@ split, which a few rows would not repay, so those follow only their own path. Bo
 sum adds them, so a row's score never depends on its company.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from sepsiscast.compiled import compiled, kernel
-from sepsiscast.errors import SepsiscastError
-from sepsiscast.model.trees import Trees, read_trees
 
 ROWS_TOGETHER = 1024  # A multiple of this is the quickest number of rows to score in one call.
 _FEW_ROWS = 48
-_GROUP = 16  # Trees whose leaves are found before they are added.
-_LAST_BIN = 255
+GROUP = 16  # Trees whose leaves are found before they are added.
+LAST_BIN = 255
 _BYTE_SHIFT = -128  # Bins are held as signed bytes, which compare in one instruction.
-_EDGES_TOGETHER = 4
+EDGES_TOGETHER = 4
 _TILE = 256  # Rows that are binned together. Their features stay in the processor's cache.
 
 # The columns of `Forest`'s tables.
-_FEATURE, _THRESHOLD, _LEFT, _RIGHT, _NODE_WIDTH = range(5)  # nodes
+_FEATURE, _THRESHOLD, LEFT, _RIGHT, _NODE_WIDTH = range(5)  # nodes
 _SCALE, _BIN, _FROM, _TO = range(4)  # moves
 _ROOT, _DEPTH, _FIRST_LEAF = range(3)  # trees
 _SOURCE, _FIRST_EDGE = range(2)  # scales
@@ -62,15 +59,15 @@ def _walk(
 ) -> np.ndarray:
     scores = np.zeros(len(features))
     bins = np.empty(((len(scales) - 1) * (len(features) > _FEW_ROWS), ROWS_TOGETHER), np.int8)
-    leaves = np.empty((_GROUP, ROWS_TOGETHER), np.uint8)
-    at = np.empty(_GROUP, np.uint32)
+    leaves = np.empty((GROUP, ROWS_TOGETHER), np.uint8)
+    at = np.empty(GROUP, np.uint32)
     for first in range(0, len(features), ROWS_TOGETHER):
         rows, sums = features[first : first + ROWS_TOGETHER], scores[first : first + ROWS_TOGETHER]
         if len(rows) > _FEW_ROWS:
             _find_bins(rows, scales, edges, bins)
         both_ways = _with_nan_both_ways(rows[: len(rows) * (len(rows) <= _FEW_ROWS)])
-        for start in range(0, len(trees) - 1, _GROUP):
-            group = trees[start : start + _GROUP + 1]
+        for start in range(0, len(trees) - 1, GROUP):
+            group = trees[start : start + GROUP + 1]
             if len(rows) > _FEW_ROWS:
                 _move_together(bins, group, moves, leaves)
             else:
@@ -85,13 +82,13 @@ def _find_bins(rows: np.ndarray, scales: np.ndarray, edges: np.ndarray, bins: np
     for first in range(0, len(rows), _TILE):
         tile = rows[first : first + _TILE]
         for scale in range(len(bins)):
-            feature, bin_of_nan = np.uint64(scales[scale, _SOURCE] >> 1), (scales[scale, _SOURCE] & 1) * _LAST_BIN
+            feature, bin_of_nan = np.uint64(scales[scale, _SOURCE] >> 1), (scales[scale, _SOURCE] & 1) * LAST_BIN
             if scale == 0 or feature != scales[scale - 1, _SOURCE] >> 1:
                 for row in range(len(tile)):
                     column[row] = tile[row, feature]
             for row in range(_TILE):
                 counts[row] = bin_of_nan * np.isnan(column[row]) + _BYTE_SHIFT
-            for edge in range(scales[scale, _FIRST_EDGE], scales[scale + 1, _FIRST_EDGE], _EDGES_TOGETHER):
+            for edge in range(scales[scale, _FIRST_EDGE], scales[scale + 1, _FIRST_EDGE], EDGES_TOGETHER):
                 a, b, c, d = edges[edge], edges[edge + 1], edges[edge + 2], edges[edge + 3]
                 for row in range(_TILE):
                     value = column[row]
@@ -103,7 +100,7 @@ def _find_bins(rows: np.ndarray, scales: np.ndarray, edges: np.ndarray, bins: np
 @kernel
 def _move_together(bins: np.ndarray, group: np.ndarray, moves: np.ndarray, leaves: np.ndarray) -> None:
     """Rows past the end of a short block move too, and are never read."""
-    for tree in range(_GROUP):
+    for tree in range(GROUP):
         first, last = np.int64(group[tree, _FIRST_LEAF]), group[tree + 1, _FIRST_LEAF] - 1
         leaves[tree] = moves[first, _TO]
         for move in range(first + 1, last + 1, 3):  # A move that is made twice changes nothing the second time.
@@ -142,78 +139,23 @@ def _descend(
 ) -> None:
     """The group's trees go down level by level, so that the processor overlaps their memory reads."""
     for row in range(len(rows)):
-        for tree in range(_GROUP):
+        for tree in range(GROUP):
             at[tree] = group[tree, _ROOT]
         for _ in range(group[0, _DEPTH]):
-            for tree in range(_GROUP):
+            for tree in range(GROUP):
                 node = np.uint64(at[tree] * _NODE_WIDTH)
                 threshold = np.uint32(nodes[node + np.uint64(_THRESHOLD)]).view(np.float32)
                 goes_right = not rows[row, nodes[node + np.uint64(_FEATURE)]] <= threshold
-                at[tree] = nodes[node + np.uint64(_LEFT + goes_right)]
-        for tree in range(_GROUP):
+                at[tree] = nodes[node + np.uint64(LEFT + goes_right)]
+        for tree in range(GROUP):
             leaves[tree, row] = at[tree] - split_count - group[tree, _FIRST_LEAF]
 
 
 @kernel
 def _add(leaves: np.ndarray, group: np.ndarray, values: np.ndarray, sums: np.ndarray) -> None:
-    for tree in range(0, _GROUP, 4):
+    for tree in range(0, GROUP, 4):
         a, b = values[group[tree, _FIRST_LEAF] :], values[group[tree + 1, _FIRST_LEAF] :]
         c, d = values[group[tree + 2, _FIRST_LEAF] :], values[group[tree + 3, _FIRST_LEAF] :]
         for row in range(len(sums)):
             pair = a[leaves[tree, row]] + b[leaves[tree + 1, row]]
             sums[row] += pair + (c[leaves[tree + 2, row]] + d[leaves[tree + 3, row]])
-
-
-def parse_forest(boosters: Sequence[str], weights: Sequence[float], feature_count: int) -> Forest:
-    """From LightGBM's text models, whose raw scores are summed with these weights."""
-    try:
-        return _lay_out(read_trees(boosters, weights, feature_count, _GROUP))
-    except (LookupError, ValueError, OverflowError) as error:
-        raise SepsiscastError(f"its trees cannot be walked: {error}") from error
-
-
-def _lay_out(trees: Trees) -> Forest:
-    sources, split_count = trees.features * 2 + trees.nan_goes_right, len(trees.features)
-    leaves = np.arange(split_count, split_count + len(trees.values))
-    nodes = _table(sources, trees.thresholds.view(np.uint32), *trees.children.T)
-    nodes = np.concatenate([nodes, _table(0, 0, leaves, leaves)])
-
-    leftmost = nodes[:, _LEFT]
-    while (leftmost < split_count).any():
-        leftmost = leftmost[leftmost]
-    first_leaves = np.append(0, np.cumsum(trees.leaf_counts))
-    leftmost = (leaves - split_count - np.repeat(first_leaves[:-1], trees.leaf_counts))[leftmost - split_count]
-    scales, edges, scale_of_split, bin_of_split = _scales(sources, trees.thresholds)
-    moves = _table(scale_of_split, bin_of_split, *leftmost[trees.children].T)
-    first_splits = first_leaves[:-1] - np.arange(len(trees.roots))
-    moves = np.insert(moves, first_splits, _table(0, 0, 0, leftmost[trees.roots]), axis=0)
-
-    depths = _depths(trees).reshape(-1, _GROUP).max(axis=1).repeat(_GROUP)
-    table = _table(np.append(trees.roots, 0), np.append(depths, 0), first_leaves)
-    return Forest(table, nodes.ravel(), moves, scales, edges, trees.values)
-
-
-def _scales(sources: np.ndarray, thresholds: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """The scales and their edges, and each split's scale and bin."""
-    levels, level_of_split = np.unique(thresholds, return_inverse=True)
-    keys, edge_of_split = np.unique(sources * len(levels) + level_of_split, return_inverse=True)
-    source_of_edge, level_of_edge = np.divmod(keys, max(len(levels), 1))
-    bins = (np.arange(len(keys)) - np.searchsorted(source_of_edge, source_of_edge)) % _LAST_BIN
-    scale_of_edge = np.cumsum(bins == 0) - 1
-    firsts = np.append(0, np.cumsum(-(-np.bincount(scale_of_edge) // _EDGES_TOGETHER) * _EDGES_TOGETHER))
-    edges = np.full(firsts[-1], np.inf, np.float32)  # No value is above those that only fill a scale out.
-    edges[firsts[scale_of_edge] + bins] = levels[level_of_edge]
-    scales = _table(np.append(source_of_edge[bins == 0], 0), firsts)
-    return scales, edges, scale_of_edge[edge_of_split], bins[edge_of_split]
-
-
-def _depths(trees: Trees) -> np.ndarray:
-    depths, level, owners = np.zeros(len(trees.roots), int), trees.roots, np.arange(len(trees.roots))
-    while (is_split := level < len(trees.children)).any():
-        level, owners = trees.children[level[is_split]].ravel(), owners[is_split].repeat(2)
-        depths[owners] += 1
-    return depths
-
-
-def _table(*columns: np.ndarray | int) -> np.ndarray:
-    return np.stack(np.broadcast_arrays(*columns), axis=1).astype(np.uint32, order="C")

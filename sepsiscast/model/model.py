@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 
 from sepsiscast.featurising.featureset import FeatureSet
-from sepsiscast.model.calibration import Calibration, printable_threshold
-from sepsiscast.model.forest import Forest, parse_forest
-from sepsiscast.model.policy import AlertPolicy, check_threshold
+from sepsiscast.model.calibration import Calibration
+from sepsiscast.model.forest import Forest
+from sepsiscast.model.forest_tables import parse_forest
+from sepsiscast.model.policy import AlertPolicy, check_threshold, printable_threshold
 from sepsiscast.schema.variables import Needs, Schema
 from sepsiscast.utility import Utility
 

@@ -103,3 +103,11 @@ def _alerts(
             alerts[row] = True
             alert_hour, alert_risk = hours[row], risks[row]
     return alerts
+
+
+def printable_threshold(threshold: float) -> float:
+    """The greatest risk that prints like `threshold`, so that an alarm always prints above a silence."""
+    printed = f"{threshold:.5e}"
+    digits, exponent = printed.split("e")
+    edge = float(f"{digits}5e{exponent}")
+    return edge if f"{edge:.5e}" == printed else math.nextafter(edge, 0)

@@ -1,27 +1,18 @@
-"""FHIR R4 resources, from bulk NDJSON files or Bundles, as rows of plain `stays` and `events` tables."""
+"""FHIR R4 resources as rows of plain `stays` and `events` tables."""
 
-import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
-
-from sepsiscast.errors import SepsiscastError
-from sepsiscast.reading.text import opened
 
 Json = dict[str, Any]
 
 EVENT_COLUMNS = ("stay", "subject", "time", "available", "end", "code", "aliases", "description", "unit", "route")
 UNKNOWN_ROUTE = "unknown"
-_WITHDRAWN = ("entered-in-error", "cancelled", "not-done")
-_CORRECTED = ("amended", "corrected")
+WITHDRAWN = ("entered-in-error", "cancelled", "not-done")
+CORRECTED = ("amended", "corrected")
 _INPATIENT = ("IMP", "ACUTE", "NONAC", None)
 _INTRAVENOUS = ("47625008", "IV", "IVINJ", "IVINJBOL", "IVPUSH")  # In SNOMED CT and HL7.
-# Which lines of a bulk file the events depend on, found without parsing the rest.
-_CONTEXT = re.compile(
-    rb'"(?:Patient|Encounter|Location|Medication|Bundle|%b)"' % "|".join(_WITHDRAWN + _CORRECTED).encode()
-)
 
 
 @dataclass
@@ -90,11 +81,11 @@ class FhirRows:
             parts = [
                 _coded(self._drug(resource, urls)) | _dose(resource.get("dosage", {})) | {"end": period.get("end")}
             ]
-        if resource.get("status") in _WITHDRAWN:
+        if resource.get("status") in WITHDRAWN:
             self.withdrawn.add(name)
             parts = [part | {"value": None} for part in parts]
         events = [shared | part for part in parts]
-        if resource.get("status") in _CORRECTED and resource.get("id"):
+        if resource.get("status") in CORRECTED and resource.get("id"):
             self.corrected[name] = events
         self.events += events
 
@@ -197,7 +188,7 @@ def _encounter(resource: Json, urls: Mapping[str, str]) -> Json:
         "parent": _target(resource.get("partOf"), urls),
         "period": period,
         "class": resource.get("class", {}).get("code"),
-        "took_place": resource.get("status") not in (*_WITHDRAWN, "planned"),
+        "took_place": resource.get("status") not in (*WITHDRAWN, "planned"),
         "words": _words(*kinds, *systems),
         "locations": [
             (_target(place["location"], urls), _words(place["location"].get("display")), _period(place) or period)
@@ -245,23 +236,3 @@ def _dose(dosage: Json) -> Json:
         amount, per = ratio["numerator"], ratio["denominator"]
         return given | {"value": amount["value"] / per.get("value", 1), "unit": f"{_unit(amount)}/{_unit(per)}"}
     return given
-
-
-def resources_in(path: Path, *, context_only: bool = False) -> Iterator[Any]:
-    """A bulk file's resources, or a JSON file's one. With `context_only`, most events are passed over."""
-    number = 0
-    try:
-        with opened(str(path)) as file:
-            if ".ndjson" not in path.name.lower():
-                yield json.load(file)
-                return
-            for number, line in enumerate(file, 1):  # noqa: B007 (an error names the line)
-                if line.strip() and (not context_only or _CONTEXT.search(line)):
-                    yield json.loads(line)
-    except SepsiscastError as error:
-        raise error.at(str(path)) from error
-    except (RecursionError, ValueError) as error:
-        where = f"line {number}" if number else "it"
-        raise SepsiscastError(
-            f"{path}: {where} is not JSON in UTF-8 ({getattr(error, 'msg', 'unreadable')})."
-        ) from error

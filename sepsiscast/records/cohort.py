@@ -1,37 +1,16 @@
 """`Cohort`: many stays as one array and offsets."""
 
 import functools
-import hashlib
 import itertools
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import astuple, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from sepsiscast.records.findings import Findings
 from sepsiscast.schema.variables import CHALLENGE, HOURS_KEPT_AFTER_ONSET, LABEL_LEAD, Schema
 
-DIGEST_BYTES = 5  # Enough to recognise a stay among millions, and far too little to rebuild one.
 ADMITTED, FIRST_ANTIBIOTIC, ZONE = "admitted", "first_antibiotic", "zone"  # Keys of `Cohort.details`.
-
-
-@dataclass(frozen=True)
-class Findings:
-    """What reading found, in aggregate: no identifier and no path."""
-
-    flow: tuple[tuple[str, int], ...] = ()  # Each step that counted or left out stays, and how many.
-    problems: tuple[str, ...] = ()
-    filled: tuple[str, ...] = ()  # Variables whose gaps were filled.
-    unused: tuple[str, ...] = ()  # Columns that were not read.
-
-    def merged(self, other: "Findings") -> "Findings":
-        flow = dict(self.flow)
-        for step, stays in other.flow:
-            flow[step] = flow.get(step, 0) + stays
-        lists = (
-            tuple(dict.fromkeys(ours + theirs))
-            for ours, theirs in zip(astuple(self)[1:], astuple(other)[1:], strict=True)
-        )
-        return Findings(tuple(flow.items()), *lists)
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +26,7 @@ class Cohort:
     schema: Schema = CHALLENGE
     subjects: np.ndarray | None = None  # (stays,) the person behind each stay; "" where that is unknown.
     details: dict[str, np.ndarray] = field(default_factory=dict)  # Each of shape (stays,).
-    findings: Findings = Findings()
+    findings: Findings = field(default_factory=Findings)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -187,17 +166,6 @@ class Cohort:
         for first, end in itertools.pairwise(cuts):
             offsets = self.offsets[first : end + 1]
             yield self._taking(slice(offsets[0], offsets[-1]), slice(first, end), offsets - offsets[0])
-
-
-def stay_digests(cohort: Cohort) -> np.ndarray:
-    """Shape (stays,): a truncated hash of each stay's 40 variables, whatever format or name they came under."""
-    digests = []
-    for part in cohort.parts(1 << 15):
-        values = part.values_for(CHALLENGE).astype("<f4") + np.float32(0)  # Adding zero makes -0.0 and 0.0 one value.
-        values[np.isnan(values)] = np.inf  # NaN has many bit patterns.
-        for start, end in itertools.pairwise(part.offsets):
-            digests.append(int.from_bytes(hashlib.sha256(values[start:end].data).digest()[:DIGEST_BYTES]))
-    return np.array(digests, dtype="<u8")
 
 
 def concatenate(cohorts: Sequence[Cohort]) -> Cohort:

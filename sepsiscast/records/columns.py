@@ -1,7 +1,6 @@
 """Matching a header to the variables that are wanted, and to the stay, the person and the site."""
 
 import functools
-import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,10 +8,11 @@ from typing import NamedTuple
 
 from sepsiscast.errors import SepsiscastError, Setting, all_of
 from sepsiscast.reading.numbers import NumberRule
+from sepsiscast.records.number_rules import number_rule
 from sepsiscast.schema.mapping import Mapping
 from sepsiscast.schema.names import DECLARED, OURS, SYNONYM, Match, is_urea, lookalike, plain
 from sepsiscast.schema.units import Conversion, known_conversion, units_of
-from sepsiscast.schema.variables import LABEL, ONSET, VITALS, Schema, Variable
+from sepsiscast.schema.variables import LABEL, ONSET, VITALS, Schema
 
 # From the narrowest: an ICU stay lies within an admission, which belongs to a patient.
 _IDENTIFIERS = tuple(
@@ -28,9 +28,6 @@ _PATIENT = 2
 _SITES = ("site", "siteid", "hospital", "hospitalid")
 _MAY_IDENTIFY = re.compile(r"patient|subject|person|stay|encounter|visit|admission|episode|case|csn|id$")
 _NEVER_IDENTIFIES = re.compile(r"date|day|time|shift|note|comment|unit|ward|bed|nurse|caregiver|phase")
-_YES_OR_NO = dict.fromkeys(("true", "t", "yes", "y"), 1.0) | dict.fromkeys(("false", "f", "no", "n"), 0.0)
-_SEXES = {"f": 0.0, "female": 0.0, "false": 0.0, "m": 1.0, "male": 1.0, "true": 1.0}
-_SEXES |= dict.fromkeys(("u", "unknown", "other"), math.nan)
 _CONCENTRATION = re.compile(r"[^\s(\[]+/\w?l\b", re.IGNORECASE)
 
 
@@ -92,31 +89,6 @@ class Columns:
     def read(self) -> list[str]:
         texts = (self.stay, self.subject, self.site, *self.kept.values(), *self.may_name_stays)
         return list(dict.fromkeys([*self.rules, *(column for column in texts if column is not None)]))
-
-
-def number_rule(variable: Variable, mapping: Mapping, conversion: Conversion | None = None) -> NumberRule:
-    words = dict(_SEXES if variable.name == "Gender" else _YES_OR_NO if variable.is_flag else {})
-    if variable.kind == "lab" and math.isinf(variable.high):  # A site's own variable may be a yes or a no.
-        words |= _YES_OR_NO
-    recoded: dict[float, float] = {}
-    meanings = dict.fromkeys(mapping.missing_for(variable), math.nan)
-    if variable.name == "Gender" and mapping.sex:
-        recoded = {0: math.nan, 1: math.nan}
-        meanings |= {code: float(sex == "male") for sex, codes in mapping.sex.items() for code in codes}
-    for text, meaning in meanings.items():
-        try:
-            recoded[float(text)] = meaning
-        except ValueError:
-            words[" ".join(text.lower().split())] = meaning
-    largest = max(variable.high / abs(unit.scale) for unit in units_of(variable).values())
-    return NumberRule(
-        words,
-        recoded,
-        mapping.decimal,
-        reaches_thousands=largest >= 1000,
-        takes_bounds=variable.is_measured or variable.name == "Age",
-        per_hour=1 / abs((conversion or Conversion()).scale) if variable.unit == "h" else None,
-    )
 
 
 @functools.lru_cache(maxsize=4096)

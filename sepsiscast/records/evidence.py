@@ -8,8 +8,8 @@ import numpy as np
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.records.cleaning import MEASURED
-from sepsiscast.records.cohort import Findings
 from sepsiscast.records.columns import Found
+from sepsiscast.records.findings import Findings
 from sepsiscast.schema.variables import Schema, Variable
 
 

@@ -11,7 +11,8 @@ from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.reading.numbers import NumberRule, read_number
 from sepsiscast.records.cleaning import clean_value, value_rule
 from sepsiscast.records.clock import in_hours
-from sepsiscast.records.columns import column_unit, number_rule
+from sepsiscast.records.columns import column_unit
+from sepsiscast.records.number_rules import number_rule
 from sepsiscast.schema.mapping import Mapping
 from sepsiscast.schema.names import lookalike, plain
 from sepsiscast.schema.units import known_conversion

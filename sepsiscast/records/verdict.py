@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.records.cleaning import GUESSED, IMPOSSIBLE
 from sepsiscast.records.clock import clock_problems
-from sepsiscast.records.cohort import Findings
 from sepsiscast.records.evidence import Evidence
 from sepsiscast.records.filling import filled_variables, filling_note, filling_problem
+from sepsiscast.records.findings import Findings
 from sepsiscast.records.labels import label_problems, onset_problems
 from sepsiscast.records.sense import value_problems
 from sepsiscast.schema.names import SYNONYM

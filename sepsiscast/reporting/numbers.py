@@ -12,8 +12,9 @@ from sepsiscast.evaluation.alerts import WINDOW_HOURS
 from sepsiscast.evaluation.baselines import score_baselines
 from sepsiscast.evaluation.comparison import compare_contenders
 from sepsiscast.evaluation.contenders import Contender, alert_rule
+from sepsiscast.evaluation.differences import differences
 from sepsiscast.evaluation.patients import admission_years, patient_table
-from sepsiscast.evaluation.profile import differences, profile
+from sepsiscast.evaluation.profile import profile
 from sepsiscast.evaluation.subgroups import subgroups
 from sepsiscast.evaluation.summary import Scored
 from sepsiscast.model.policy import AlertPolicy

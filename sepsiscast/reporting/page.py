@@ -9,7 +9,8 @@ from typing import Any
 from sepsiscast.errors import SepsiscastError, require
 from sepsiscast.evaluation.baselines import CUT_OFFS
 from sepsiscast.evaluation.comparison import FIGURES
-from sepsiscast.evaluation.intervals import FEWEST_PEOPLE, RESAMPLES, format_number
+from sepsiscast.evaluation.intervals import RESAMPLES, format_number
+from sepsiscast.evaluation.privacy import FEWEST_PEOPLE
 from sepsiscast.reporting.numbers import FORMAT
 from sepsiscast.writing import files
 

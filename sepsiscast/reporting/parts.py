@@ -13,9 +13,11 @@ from sepsiscast.evaluation.alarms import burden, false_alarms_by_hour
 from sepsiscast.evaluation.alerts import AlertCounts, alert_estimates, alert_values, warning_hours
 from sepsiscast.evaluation.baselines import has_gcs
 from sepsiscast.evaluation.budget import steps_around
-from sepsiscast.evaluation.calibration import calibration, decision_thresholds, net_benefit
+from sepsiscast.evaluation.calibration import calibration
 from sepsiscast.evaluation.contenders import Contender, alert_rule, rule_beside
-from sepsiscast.evaluation.intervals import Estimate, are_enough, has_enough_outcomes, resampled_ratios, share_estimate
+from sepsiscast.evaluation.intervals import Estimate, resampled_ratios, share_estimate
+from sepsiscast.evaluation.net_benefit import decision_thresholds, net_benefit
+from sepsiscast.evaluation.privacy import are_enough, has_enough_outcomes
 from sepsiscast.evaluation.profile import quartiles
 from sepsiscast.evaluation.subgroups import onset_bands
 from sepsiscast.evaluation.summary import Scored

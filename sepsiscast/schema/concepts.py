@@ -10,6 +10,7 @@ GCS_PARTS = (
 VASOPRESSORS = ("Norepinephrine", "Epinephrine", "Dopamine", "Dobutamine")
 ANTIBIOTICS = INTRAVENOUS, NOT_INTRAVENOUS = "Antibiotic", "OtherAntibiotic"
 CULTURES = ("BloodCulture", "OtherCulture")
+TREATMENTS = (*ANTIBIOTICS, *CULTURES)
 YES_OR_NO = ("Ventilation", "ArterialSample")
 
 
@@ -39,7 +40,7 @@ _CONCEPTS = (
     ),
     *(_rate(drug, "kg/", 500) for drug in VASOPRESSORS),
     *(_rate(whole_body(drug), "", 50_000) for drug in VASOPRESSORS),
-    *(Variable(name, "", 0, 1, is_flag=True) for name in (*YES_OR_NO, *ANTIBIOTICS, *CULTURES)),
+    *(Variable(name, "", 0, 1, is_flag=True) for name in (*YES_OR_NO, *TREATMENTS)),
 )
 _SYNONYMS = {
     "GCS_eye": "gcseyes gcseyeopening",

@@ -6,7 +6,7 @@ from pathlib import Path
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.events.kinds import is_events
 from sepsiscast.loading.cohorts import as_one, read_all
-from sepsiscast.loading.sources import Files, open_source
+from sepsiscast.loading.opening import Files, open_source
 from sepsiscast.reading.folders import even_sample, record_files
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.records.verdict import findings_in

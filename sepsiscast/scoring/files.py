@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.events.stamps import hour_ends
+from sepsiscast.loading.opening import open_source
 from sepsiscast.loading.readers import Batch
-from sepsiscast.loading.sources import Source, open_source, refusal
+from sepsiscast.loading.refusals import refusal
+from sepsiscast.loading.sources import Source
 from sepsiscast.model.model import Model
 from sepsiscast.reading.folders import name_of, stem_of
 from sepsiscast.records.evidence import Evidence
@@ -17,7 +19,8 @@ from sepsiscast.scoring.batch import hourly_answers, score_cohort
 from sepsiscast.workers import Workers
 from sepsiscast.writing.folders import PredictionFolder, prediction_folder
 from sepsiscast.writing.official import official_texts
-from sepsiscast.writing.tables import TABLE_SUFFIXES, prediction_frame, prediction_table
+from sepsiscast.writing.predictions import prediction_frame, prediction_table
+from sepsiscast.writing.tables import TABLE_SUFFIXES
 from sepsiscast.writing.withdrawing import withdrawing
 
 if TYPE_CHECKING:

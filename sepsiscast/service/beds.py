@@ -9,9 +9,16 @@ import numpy as np
 import polars as pl
 
 from sepsiscast.events.codebook import Codebook
-from sepsiscast.events.hours import OUTSIDE, hour_of, hourly_values, seconds_since, seconds_until_leaving
+from sepsiscast.events.hours import (
+    OUTSIDE,
+    hour_of,
+    hourly_values,
+    seconds_since,
+    seconds_until_leaving,
+    with_stay_columns,
+)
 from sepsiscast.events.stamps import as_datetimes
-from sepsiscast.events.stays import AS_WRITTEN, decode_stays, stay_variables, with_stay_columns
+from sepsiscast.events.stays import AS_WRITTEN, decode_stays, stay_variables
 from sepsiscast.model.model import Model
 from sepsiscast.records import timeline
 from sepsiscast.schema.concepts import GCS_PARTS

@@ -6,7 +6,7 @@ from typing import Any
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.events.codebook import Codebook
-from sepsiscast.events.tables import usual_names
+from sepsiscast.events.table_columns import usual_names
 from sepsiscast.reading.frames import MISSING
 from sepsiscast.schema.names import plain
 from sepsiscast.scoring.monitor import LONGEST_IDENTIFIER

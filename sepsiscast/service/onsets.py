@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.loading.predictions import load_labels
+from sepsiscast.loading.labels import load_labels
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.schema.mapping import Mapping
 from sepsiscast.schema.variables import ONSET

@@ -1,16 +1,13 @@
-"""Tables on disk, as CSV, TSV or Parquet, and the table of predictions."""
+"""Tables on disk, as CSV, TSV or Parquet."""
 
 import contextlib
 import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
+from typing import TYPE_CHECKING
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.reading.tables import PARQUET_SUFFIXES
-from sepsiscast.schema.variables import ALARM, ALERT, PROBABILITY
 from sepsiscast.writing.files import check_replaceable, head, replacing
 
 if TYPE_CHECKING:
@@ -19,31 +16,7 @@ if TYPE_CHECKING:
 Append = Callable[["pl.DataFrame"], None]
 
 TABLE_SUFFIXES = (".csv", ".tsv", *PARQUET_SUFFIXES)
-_COLUMNS = ["patient", "ICULOS", PROBABILITY, ALARM]
-_TIME = "time"
 _FORMULA = r"^['=+\-@\t\r]"  # A leading apostrophe is escaped too, so that no two identifiers merge.
-
-
-def prediction_frame(
-    patients: "np.ndarray | pl.Series",
-    hours: np.ndarray,
-    risks: np.ndarray,
-    alarms: np.ndarray,
-    alerts: np.ndarray | None = None,
-    times: Any = None,
-) -> "pl.DataFrame":
-    import polars as pl
-
-    names = patients if isinstance(patients, pl.Series) else pl.Series(patients.tolist(), dtype=pl.String)
-    columns = {
-        "patient": names,
-        "ICULOS": hours,
-        _TIME: times,
-        PROBABILITY: risks,
-        ALARM: alarms.astype(np.int8),
-        ALERT: None if alerts is None else alerts.astype(np.int8),
-    }
-    return pl.DataFrame({name: column for name, column in columns.items() if column is not None})
 
 
 def as_written(text: str) -> str:
@@ -68,18 +41,6 @@ def column_names(path: Path) -> list[str]:
         return pl.scan_parquet(path.absolute(), glob=False).collect_schema().names()
     except pl.exceptions.PolarsError:
         return []
-
-
-def is_prediction_table(path: Path) -> bool:
-    return [name for name in column_names(path) if name not in (ALERT, _TIME)] == _COLUMNS
-
-
-@contextlib.contextmanager
-def prediction_table(path: Path) -> Iterator[Append]:
-    """A `table_writer` that replaces only a table of predictions."""
-    check_replaceable(path, "a table of predictions", is_prediction_table)
-    with table_writer(path) as append:
-        yield append
 
 
 @contextlib.contextmanager

@@ -8,7 +8,7 @@ from sepsiscast.errors import SepsiscastError
 from sepsiscast.workers import ClusterError
 from sepsiscast.writing.files import head
 from sepsiscast.writing.official import HEADER
-from sepsiscast.writing.tables import is_prediction_table
+from sepsiscast.writing.predictions import is_prediction_table
 
 
 @contextlib.contextmanager

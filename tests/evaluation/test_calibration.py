@@ -8,7 +8,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import brier_score_loss, confusion_matrix
 from threadpoolctl import threadpool_limits
 
-from sepsiscast.evaluation.calibration import calibration, net_benefit, slope_and_intercept
+from sepsiscast.evaluation.calibration import calibration, slope_and_intercept
+from sepsiscast.evaluation.net_benefit import net_benefit
 from tests.evaluation.conftest import agrees, noisy, plain_bootstrap
 
 

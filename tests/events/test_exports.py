@@ -10,7 +10,7 @@ import sepsiscast
 from benchmarks import labels
 from examples.synthetic_events import make_export
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.events import parts, scanning
+from sepsiscast.events import runs, scanning
 from sepsiscast.events.codebook import standard
 from sepsiscast.events.plain_form import plain_tables
 from sepsiscast.events.survey import survey
@@ -45,7 +45,7 @@ def test_neither_format_nor_order_nor_sharding_changes_the_table(warehouse, hour
     monkeypatch.setattr(tables, "PIECE_ROWS", 300)
     monkeypatch.setattr(scanning, "_BATCH_ROWS", 500)
     monkeypatch.setattr(scanning, "_PIECE_EVENTS", 500)
-    monkeypatch.setattr(parts, "_EVENTS_AT_ONCE", 1000)
+    monkeypatch.setattr(runs, "_EVENTS_AT_ONCE", 1000)
     shuffled = warehouse["events"].sample(fraction=1, shuffle=True, seed=0)
     first, second, third = shuffled.iter_slices(len(shuffled) // 3 + 1)
     (shards := tmp_path / "events").mkdir()

@@ -1,7 +1,7 @@
 import pytest
 
 import sepsiscast
-from sepsiscast.loading.cohorts import load_patient
+from sepsiscast.loading.narrowing import load_patient
 from sepsiscast.reading import folders
 from tests.helpers import frame_of
 

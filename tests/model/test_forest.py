@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sepsiscast import SepsiscastError
-from sepsiscast.model.forest import ROWS_TOGETHER, parse_forest
+from sepsiscast.model.forest import ROWS_TOGETHER
+from sepsiscast.model.forest_tables import parse_forest
 
 
 @functools.cache

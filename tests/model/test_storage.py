@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 import sepsiscast
 from sepsiscast import SepsiscastError
 from sepsiscast.model import storage
-from sepsiscast.model.calibration import printable_threshold
 from sepsiscast.model.catalog import SHIPPED, find_model
+from sepsiscast.model.policy import printable_threshold
 
 ROBUST = SHIPPED / "robust.sepsiscast"
 

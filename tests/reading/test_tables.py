@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 import sepsiscast
-from sepsiscast.loading.sources import open_source
+from sepsiscast.loading.opening import open_source
 from sepsiscast.reading import tables
 from tests.conftest import ROOT, process
 from tests.helpers import frame_of

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sepsiscast.loading.sources import open_table_or_files
+from sepsiscast.loading.opening import open_table_or_files
 from sepsiscast.records.cleaning import Cleaner
 from sepsiscast.records.filling import may_be_filled
 from sepsiscast.records.intake import take_records, wanted_records

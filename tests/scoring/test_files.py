@@ -10,7 +10,7 @@ import pytest
 
 import sepsiscast
 from examples.synthetic import write_folder
-from sepsiscast.loading import sources
+from sepsiscast.loading import opening
 from sepsiscast.reading import folders, tables
 from tests.conftest import ROOT, contents, process
 from tests.helpers import frame_of
@@ -32,7 +32,7 @@ cli.run("predict")
 
 def test_output_is_the_same_for_any_jobs_and_batch_size(cli, ward, tmp_path, monkeypatch):
     cli("predict", ward, tmp_path / "one", "--jobs", 1)
-    monkeypatch.setattr(sources, "MOST_FILES_A_TASK", 7)
+    monkeypatch.setattr(opening, "MOST_FILES_A_TASK", 7)
     monkeypatch.setattr(folders, "PIECE_BYTES", 20_000)
     cli("predict", ward, tmp_path / "many", "--jobs", 3)
     assert len(contents(tmp_path / "one")) == 80

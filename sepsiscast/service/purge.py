@@ -1,14 +1,11 @@
-"""Backing up and purging. Both are safe while a server runs."""
+"""Erasing old stays, which is safe while a server runs."""
 
-import contextlib
 import sqlite3
 import time
 from pathlib import Path
 
-from sepsiscast.errors import SepsiscastError
 from sepsiscast.records.timeline import TREATMENT_REACH
 from sepsiscast.service import clock, database
-from sepsiscast.writing.files import check_writable, replacing
 
 # A person's own events stay while they could belong to another of their stays, which looks back for days.
 _LOOK_BACK = TREATMENT_REACH * clock.SECOND
@@ -17,21 +14,6 @@ _ERASE_RESOURCES = """
     DELETE FROM resources WHERE received < :cutoff AND subject IS NOT NULL AND (
         json_extract(facts, '$.period.end') IS NOT NULL
         OR NOT EXISTS (SELECT 1 FROM stays WHERE stays.subject = resources.subject))"""
-
-
-def back_up(path: Path, target: Path) -> None:
-    """Write a private copy of one moment, which `serve` and `report` open as they do the original."""
-    if target.exists():  # It might be the only copy of what was purged, or a database in use.
-        raise SepsiscastError(f"{target} exists, so it was left alone. Give each backup a new name.")
-    check_writable(target.resolve().parent)
-    with database.opened(path) as source, replacing(target) as draft:
-        database.make_private(draft)
-        try:
-            with contextlib.closing(sqlite3.connect(draft)) as copy:
-                source.backup(copy)
-                copy.execute("PRAGMA journal_mode = DELETE")  # One file, which a read-only disk can hold.
-        except sqlite3.Error as error:
-            raise SepsiscastError(f"Cannot copy {path} to {target}: {error}.") from error
 
 
 def purge(path: Path, days: int, *, dry_run: bool = False) -> int:

@@ -1,0 +1,69 @@
+"""FHIR files as an export."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import polars as pl
+
+from sepsiscast.errors import SepsiscastError
+from sepsiscast.events.shards import Export
+from sepsiscast.reading import fhir
+from sepsiscast.reading.fhir_files import fhir_files, resources_in
+
+log = logging.getLogger(__name__)
+
+_RESOURCES_AT_ONCE = 50_000
+
+
+class FhirShard(NamedTuple):
+    name: str
+    context: fhir.FhirRows  # The drugs that its resources may refer to, and the resources withdrawn or corrected.
+
+    def frames(self, left_out: Counter[str]) -> Iterator[pl.DataFrame]:
+        rows = fhir.FhirRows(names=self.context.names)
+        for resource in resources_in(Path(self.name)):
+            rows.add(resource)
+            if len(rows.events) + len(rows.problems) >= _RESOURCES_AT_ONCE:
+                yield self._frame(rows, left_out)
+                rows = fhir.FhirRows(names=self.context.names)
+        yield self._frame(rows, left_out)
+
+    def _frame(self, rows: fhir.FhirRows, left_out: Counter[str]) -> pl.DataFrame:
+        events = [row for row in rows.events if row["value"] is not None and self.context.stands(row)]
+        left_out["withdrawn"] += len(rows.events) - len(events)
+        left_out["malformed resource"] += len(rows.problems)
+        left_out["resource of another kind"] += rows.others
+        values = [event["value"] for event in events]
+        frame = pl.DataFrame({name: _texts(event.get(name) for event in events) for name in fhir.EVENT_COLUMNS})
+        return frame.with_columns(
+            value=pl.Series([value if isinstance(value, float) else None for value in values], dtype=pl.Float64),
+            text=_texts(None if isinstance(value, float) or value == "" else value for value in values),
+        )
+
+
+def _texts(values: Iterator[Any]) -> pl.Series:
+    return pl.Series([None if value is None else str(value) for value in values], dtype=pl.String)
+
+
+def fhir_export(root: Path, icu: str) -> Export:
+    paths, context = [path.absolute() for path in fhir_files(root)], fhir.FhirRows()
+    for path in paths:
+        for resource in resources_in(path, context_only=True):
+            context.add(resource)
+            context.events.clear()
+    if not (stays := context.icu_stays(icu)):
+        if not (stays := context.inpatient_stays()):
+            raise SepsiscastError(
+                f"{root} has no inpatient Encounter, and so no stay to score. To score those of another kind, give "
+                "a pattern for their class or type in a mapping, as `icu` under [fhir]."
+            )
+        log.warning(
+            f"{root}: no Encounter or Location is marked as intensive care, so every inpatient Encounter is taken "
+            "as an ICU stay. To choose among them, give the pattern `icu` in a mapping, under [fhir]."
+        )
+    frame = pl.DataFrame({name: _texts(stay[name] for stay in stays) for name in stays[0]})
+    needed = fhir.FhirRows(names=context.names, withdrawn=context.withdrawn, corrected=context.corrected)
+    return Export(frame, [FhirShard(str(path), needed) for path in paths])
