@@ -10,8 +10,7 @@ import polars as pl
 import sepsiscast
 from benchmarks.common import print_table
 from sepsiscast.events.source import scanned
-from sepsiscast.events.stamps import as_datetimes
-from sepsiscast.events.times import HOUR, SECOND
+from sepsiscast.events.stamps import HOUR_US, SECOND_US, as_datetimes
 from sepsiscast.labels.sofa import ORGANS, Sofa
 from sepsiscast.labels.suspicion import mimic_code_suspicions
 from sepsiscast.records.timeline import Timeline
@@ -46,9 +45,9 @@ def concepts(folder: Path) -> tuple[pl.DataFrame, pl.DataFrame]:
             )
             sofa, found = Sofa(history, as_mimic_code=True), mimic_code_suspicions(history)
             scores = dict(zip(ORGANS, np.maximum(sofa.points, 0), strict=True)) | {"sofa": sofa.total}
-            times = as_datetimes(admitted[sofa.stay] + sofa.hour * HOUR)
+            times = as_datetimes(admitted[sofa.stay] + sofa.hour * HOUR_US)
             hours.append(pl.DataFrame({"patient": stays["stay"].gather(sofa.stay), "time": times} | scores))
-            times = as_datetimes(admitted[found.stay] + found.at.astype(np.int64) * SECOND)
+            times = as_datetimes(admitted[found.stay] + found.at.astype(np.int64) * SECOND_US)
             suspicions.append(pl.DataFrame({"patient": stays["stay"].gather(found.stay), "time": times}))
     return pl.concat(hours), pl.concat(suspicions).group_by("patient").agg(pl.col("time").min())
 

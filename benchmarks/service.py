@@ -99,7 +99,7 @@ def latency(folder, options, random):
 def copy_stay(connection, count, hours_of, prefix, discharged):
     """Copies of the first stay's opening hours, made in SQL: through the server, a year would take hours."""
     (last,) = connection.execute("SELECT max(key) FROM stays").fetchone()
-    ends = f"admitted + ({hours_of}) * {clock.HOUR}"
+    ends = f"admitted + ({hours_of}) * {clock.HOUR_US}"
     copies = f"JOIN stays AS copy ON copy.key > {last} AND original.time <= copy.closed WHERE original.stay = 1"
     connection.executescript(f"""
         WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < {count})

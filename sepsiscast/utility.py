@@ -58,6 +58,11 @@ def labels_and_weights(gamma: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return gamma > 0, np.abs(gamma)
 
 
+def attainable_gain(gamma: np.ndarray) -> np.ndarray:
+    """What the best alarms win in each hour."""
+    return np.maximum(gamma, 0)
+
+
 def normalised_utility(gamma: np.ndarray, alarms: np.ndarray) -> float:
     """The share of the attainable gain that the alarms win: 0 for never alarming, 1 for the best alarms."""
-    return float(gamma[alarms].sum() / gamma[gamma > 0].sum())
+    return float(gamma[alarms].sum() / attainable_gain(gamma).sum())

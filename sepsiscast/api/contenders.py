@@ -6,22 +6,18 @@ import os
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.evaluation.contenders import Contender
 from sepsiscast.evaluation.differences import unit_doubts
 from sepsiscast.evaluation.judged import judged_records
-from sepsiscast.evaluation.patients import first_values
-from sepsiscast.evaluation.privacy import are_enough
+from sepsiscast.evaluation.privacy import widely_measured
 from sepsiscast.evaluation.terms import Terms
-from sepsiscast.loading.cohorts import load_cohort, sources_of
+from sepsiscast.loading.cohorts import load_cohort, sources_of, warned
 from sepsiscast.loading.predictions import Answers, predictions_for
 from sepsiscast.model.catalog import load_and_name
 from sepsiscast.model.model import Model
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.records.digests import stay_digests
-from sepsiscast.records.findings import Findings
 from sepsiscast.schema.mapping import Mapping
 from sepsiscast.schema.variables import CHALLENGE, Needs
 from sepsiscast.service.database import is_database
@@ -83,15 +79,8 @@ def load_contenders(
 
 def _with_unit_doubts(cohort: Cohort, models: list[Model]) -> Cohort:
     """As `inspect` raises them, except where a median is of so few people as to be someone's."""
-    training = next(filter(None, (model.provenance.get("profile") for model in models)), None)
-    doubts = tuple(
-        doubt
-        for name, doubt in unit_doubts(cohort, training).items()
-        if are_enough(cohort, ~np.isnan(first_values(cohort, name)))
-    )
-    for doubt in doubts:
-        log.warning(doubt)
-    return replace(cohort, findings=cohort.findings.merged(Findings(problems=doubts)))
+    doubts = unit_doubts(cohort, next(filter(None, (model.trained_variables for model in models)), {}))
+    return warned(cohort, [doubts[name] for name in widely_measured(cohort) if name in doubts] if doubts else [])
 
 
 def _is_pilot(sources: list[Any], labels: Any) -> bool:

@@ -6,7 +6,7 @@ from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.evaluation.metrics import Scores, official_scores
 from sepsiscast.loading.labels import load_labels
 from sepsiscast.loading.predictions import answers_to
-from sepsiscast.model.policy import AlertPolicy, check_threshold
+from sepsiscast.model.policy import AlertPolicy
 from sepsiscast.schema.mapping import Mapping, MappingChoice, resolve_mapping
 from sepsiscast.schema.variables import ALARM
 from sepsiscast.utility import Utility
@@ -31,7 +31,7 @@ def evaluate(
     truth = load_labels(labels, mapping, workers)
     risks, alarms, _ = answers_to(truth, predictions, workers, mapping)
     if threshold is not None:
-        alarms = AlertPolicy(check_threshold(threshold)).alarms(risks)
+        alarms = AlertPolicy().overridden(threshold).alarms(risks)
     elif alarms is None:
         raise SepsiscastError(f"The predictions have no {ALARM} column. Add it, or give a ", Setting("threshold"), ".")
     cohort = truth.cohort

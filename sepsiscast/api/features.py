@@ -11,6 +11,8 @@ from sepsiscast.schema.mapping import Mapping, MappingChoice, resolve_mapping
 from sepsiscast.scoring.batch import feature_blocks
 from sepsiscast.workers import Workers
 
+KEYS = ("patient", "hour")
+
 
 def features(
     data: Any,
@@ -28,6 +30,6 @@ def features(
     for block in feature_blocks(model, cohort):
         matrix[places[first : first + len(block)]] = block
         first += len(block)
-    patients = pl.Series("patient", cohort.ids.tolist()).gather(cohort.stay_of_row[cohort.input_order])
-    keys = pl.DataFrame([patients, pl.Series("hour", cohort.hours[cohort.input_order])])
+    patients = pl.Series(cohort.ids.tolist()).gather(cohort.stay_of_row[cohort.input_order])
+    keys = pl.DataFrame(dict(zip(KEYS, (patients, cohort.hours[cohort.input_order]), strict=True)))
     return keys.hstack(pl.from_numpy(matrix, list(model.features.names), orient="row"))

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from sepsiscast.errors import SepsiscastError, Setting
+from sepsiscast.evaluation.privacy import FEWEST_PEOPLE, widely_measured
 from sepsiscast.loading.cohorts import load_cohort, sources_of
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.records.columns import identifier_level
@@ -17,7 +18,6 @@ from sepsiscast.schema.variables import CHALLENGE, Needs
 from sepsiscast.training.fitting import Trainer
 from sepsiscast.training.recipes import Recipe
 from sepsiscast.training.shared_cohort import SharedCohort
-from sepsiscast.training.stand_ins import FEWEST_STAYS
 from sepsiscast.workers import Workers
 
 log = logging.getLogger(__name__)
@@ -29,14 +29,15 @@ def check_seed(seed: int) -> None:
 
 
 def load_for_fitting(data: Any, mapping: Mapping, needs: Needs, workers: Workers, *, need_labels: bool) -> Cohort:
-    """It names the columns that the fit will not see, and refuses a declared variable that few stays have."""
+    """It names the columns that the fit will not see, and refuses a declared variable that few people have."""
     for variable in mapping.variables:
         if identifier_level(variable.name) is not None:
             raise SepsiscastError(f"{variable.name!r} identifies patients, and a model must hold no identifier.")
     cohort = load_cohort(sources_of(data), mapping, workers, need_labels=need_labels, needs=needs)
     counts = dict(zip(cohort.schema.names, np.count_nonzero(cohort.totals[1], axis=0), strict=True))
-    if absent := [variable.name for variable in mapping.variables if counts.get(variable.name, 0) < FEWEST_STAYS]:
-        raise SepsiscastError(f"Under {FEWEST_STAYS} stays have a value of {', '.join(absent)}: too few to learn from.")
+    common = widely_measured(cohort)
+    if rare := [variable.name for variable in mapping.variables if variable.name not in common]:
+        raise SepsiscastError(f"Under {FEWEST_PEOPLE} people have a value of {', '.join(rare)}: too few to learn from.")
     fitted = needs.schema.plus(mapping.variables)
     if unused := [*cohort.findings.unused, *(name for name, count in counts.items() if count and name not in fitted)]:
         names = ", ".join(map(repr, dict.fromkeys(unused)))

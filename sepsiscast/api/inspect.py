@@ -5,17 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from sepsiscast.api.inspection import Inspection, VariableFound, likely_remedies
 from sepsiscast.evaluation.differences import unit_doubts
-from sepsiscast.events.kinds import is_events
-from sepsiscast.events.survey import survey
+from sepsiscast.evaluation.profile import median_of, values_a_day
+from sepsiscast.events.survey import draft_codes
 from sepsiscast.loading.trial import try_reading, with_settings
 from sepsiscast.model.catalog import ModelChoice, resolve_model
 from sepsiscast.model.model import Model
 from sepsiscast.records.cohort import Cohort
-from sepsiscast.records.verdict import synonyms_in
 from sepsiscast.schema.draft import draft_text
 from sepsiscast.schema.layout import Layout
 from sepsiscast.schema.mapping import Mapping, MappingChoice, resolve_mapping
@@ -34,31 +31,22 @@ def inspect(
 ) -> Inspection:
     """Each variable beside the model's training data, and every problem. `draft` is where to write the mapping."""
     model, resolved, workers = resolve_model(model), resolve_mapping(mapping, declared), Workers(jobs)
-    if is_events(data, resolved):
-        found = survey(data, resolved, workers, model.needs)
-        cohort, problems, notes = found.cohort, found.problems, found.notes
-        unmapped, codes = found.unmapped, found.draft
-        sources = {name: (", ".join(each), ", ".join(found.units[name])) for name, each in found.codes.items()}
-    else:
-        cohort, evidence, problems = try_reading(data, resolved, workers, model.needs)
-        sources = {name: (found.column, found.unit or "") for name, found in evidence.found.items()}
-        synonyms, unmapped, codes = synonyms_in(evidence), [], ""
-        notes = [f"Read {', '.join(synonyms)}."] * bool(synonyms) + list(cohort.findings.problems if cohort else ())
+    cohort, sources, problems, notes, unmapped = try_reading(data, resolved, workers, model.needs)
     variables = list(_variables(cohort, sources, model)) if cohort else []
-    doubts = unit_doubts(cohort, model.provenance.get("profile")) if cohort else {}
+    doubts = unit_doubts(cohort, model.trained_variables) if cohort else {}
     unused = list(cohort.findings.unused if cohort else ())
     remarks = [*map(str, problems), *[f"Not read: {', '.join(unused)}."] * bool(unused)]
     text = draft_text(with_settings(resolved, likely_remedies(problems)), remarks, _parent(mapping, resolved))
     inspection = Inspection(
         len(cohort or ()),
         len(cohort.values) if cohort else 0,
-        int(cohort.septic.sum()) if cohort and cohort.labelled else None,
+        cohort.septic_count if cohort else None,
         variables,
         problems,
         [*notes, *(doubts[each.name] for each in variables if each.name in doubts and each.source_unit == each.unit)],
         unused,
         unmapped,
-        f"{text}\n{codes}" if codes else text,
+        text + draft_codes(unmapped),
     )
     if draft is not None:
         content = inspection.draft.encode()
@@ -74,18 +62,16 @@ def _parent(choice: MappingChoice, mapping: Mapping) -> str | None:
 
 
 def _variables(cohort: Cohort, sources: dict[str, tuple[str, str]], model: Model) -> Iterator[VariableFound]:
-    trained, days = (model.provenance.get("profile") or {}).get("variables", {}), int(cohort.spans.sum()) / 24
-    for variable in cohort.schema:
-        values, facts = cohort.column(variable.name), trained.get(variable.name, {})
-        values = values[~np.isnan(values)]
-        source, unit = sources.get(variable.name, ("stays" * (len(values) > 0), ""))
+    for variable, rate in zip(cohort.schema, values_a_day(cohort).values(), strict=True):
+        source, unit = sources.get(variable.name, ("stays" if rate else "", ""))
+        facts = model.trained_variables.get(variable.name, {})
         yield VariableFound(
             variable.name,
             source,
             unit or variable.unit,
             variable.unit,
-            float(np.median(values)) if len(values) else None,
-            len(values) / days,
+            median_of(cohort, variable.name),
+            rate,
             (facts.get("quartiles") or [None] * 3)[1],
             facts.get("per_day"),
         )

@@ -10,7 +10,7 @@ from sepsiscast.cli.mapping_options import add_mapping, mapping_of
 from sepsiscast.cli.recipe_options import add_recipe, recipe_of
 from sepsiscast.cli.tables import print_held_out, print_stress
 from sepsiscast.reporting.numbers import held_out_numbers
-from sepsiscast.reporting.page import check_report_path, report_files
+from sepsiscast.reporting.page import check_report_path, numbers_path, report_files
 from sepsiscast.writing.files import write_together
 
 log = logging.getLogger(__name__)
@@ -50,4 +50,4 @@ def run(options: argparse.Namespace) -> None:
         name = f"Recipe {recipe.name}, {'each site held out' if options.by_site else 'out of fold'}"
         numbers = held_out_numbers(name, held_out.scored, held_out.alerts, held_out.policy, workers)
         write_together(report_files(numbers, options.report))
-        log.info(f"Wrote {options.report} and {options.report.with_suffix('.json')}")
+        log.info(f"Wrote {options.report} and {numbers_path(options.report)}")

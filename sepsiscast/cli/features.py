@@ -4,10 +4,10 @@ import argparse
 import logging
 from pathlib import Path
 
-from sepsiscast.api.features import features
+from sepsiscast.api.features import KEYS, features
 from sepsiscast.cli import options as shared
 from sepsiscast.cli.mapping_options import add_mapping, mapping_of
-from sepsiscast.writing.tables import check_table_path, column_names, table_writer
+from sepsiscast.writing.tables import check_table_path, table_writer
 
 log = logging.getLogger(__name__)
 
@@ -26,8 +26,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     model = shared.model_of(options)
-    columns = ["patient", "hour", *model.features.names]
-    check_table_path(options.target, "a table of these features", lambda path: column_names(path) == columns)
+    columns = [*KEYS, *model.features.names]
+    check_table_path(options.target, "a table of these features", lambda names: names == columns)
     with table_writer(options.target) as append:
         append(features(options.data, model, mapping=mapping_of(options), jobs=options.jobs))
     log.info(f"Wrote {options.target}")

@@ -78,14 +78,16 @@ def workers_of(options: argparse.Namespace) -> Workers:
 
 
 def add_utility(parser: argparse.ArgumentParser) -> None:
+    from sepsiscast.utility import Utility
+
+    usual = ", ".join(f"{key}={value:g}" for key, value in vars(Utility()).items())
     parser.add_argument(
         "--utility",
         type=pair,
         action="append",
         default=[],
         metavar="KEY=VALUE",
-        help="change the challenge's utility; may be repeated. Its times from onset are early=-12, optimal=-6 and "
-        "late=3, and its rewards reward=1, miss=-2, false_alarm=-0.05 and quiet=0",
+        help=f"change one of the challenge's three times from onset, or four rewards: {usual}; may be repeated",
     )
 
 

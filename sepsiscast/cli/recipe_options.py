@@ -3,7 +3,7 @@
 import argparse
 
 from sepsiscast.cli.options import add_seed, add_utility, positive, utility_of
-from sepsiscast.training.recipes import Recipe, choose_recipe
+from sepsiscast.training.recipes import PAPER, Recipe, choose_recipe
 
 
 def add_recipe(parser: argparse.ArgumentParser) -> None:
@@ -13,7 +13,9 @@ def add_recipe(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="robust, leaderboard or paper (default: robust; leaderboard for train_model.py)",
     )
-    parser.add_argument("--window", type=positive, metavar="HOURS", help="the paper recipe's window (default: 20)")
+    parser.add_argument(
+        "--window", type=positive, metavar="HOURS", help=f"the paper recipe's window (default: {PAPER.window})"
+    )
     parser.add_argument(
         "--keep-one-in",
         type=positive,

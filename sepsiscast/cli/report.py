@@ -7,6 +7,7 @@ from pathlib import Path
 from sepsiscast.api.report import report
 from sepsiscast.cli import options as shared
 from sepsiscast.cli.contenders import add_contenders, add_data, settings_of
+from sepsiscast.reporting.page import numbers_path
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +37,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     print(report(options.data, options.target, by=options.by, review=options.review, **settings_of(options)).verdict)
-    log.info(f"Wrote {options.target} and {options.target.with_suffix('.json')}")
+    log.info(f"Wrote {options.target} and {numbers_path(options.target)}")
     if options.review:
         log.info(f"Wrote {options.review}, which names patients")

@@ -9,6 +9,7 @@ from sepsiscast.cli import options as shared
 from sepsiscast.cli.mapping_options import add_mapping, mapping_of
 from sepsiscast.cli.startup import hiding
 from sepsiscast.errors import require
+from sepsiscast.service.clock import STALE_HOURS
 
 EXAMPLES = """
 sepsiscast serve --db ward.db
@@ -26,9 +27,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--stale-after",
         type=shared.positive,
-        default=2,
+        default=STALE_HOURS,
         metavar="HOURS",
-        help="a stay is stale when its newest measurement is older (default: 2)",
+        help="a stay is stale when its newest measurement is older (default: %(default)s)",
     )
     shared.add_model(parser)
     add_mapping(parser)

@@ -3,15 +3,17 @@
 import numpy as np
 
 from sepsiscast.evaluation.summary import Scored
-from sepsiscast.featurising.points import bedside_points
+from sepsiscast.featurising.description import stem
+from sepsiscast.featurising.featureset import FeatureSet
 from sepsiscast.model.policy import AlertPolicy
 from sepsiscast.records.cohort import Cohort
-from sepsiscast.schema.variables import GCS
+from sepsiscast.schema.variables import CHALLENGE, GCS
 from sepsiscast.utility import Utility
 
+SCORES = ("SIRS", "qSOFA", "NEWS")
 # An hour alarms at this value or above. The clock's is the one that suits the public data.
 CUT_OFFS = {"clock": 56, "SIRS": 2, "qSOFA": 2, "NEWS": 5}
-_FULLY_AWAKE = 15
+FULLY_AWAKE = 15
 _POINTS_IF_NOT_AWAKE = {"qSOFA": 1, "NEWS": 3}
 
 
@@ -20,14 +22,16 @@ def has_gcs(cohort: Cohort) -> bool:
 
 
 def baseline_points(cohort: Cohort) -> dict[str, np.ndarray]:
-    """Each of shape (hours,), from each variable's latest value. One not yet measured counts as normal."""
-    points = {"clock": cohort.hours.astype(float)} | bedside_points(cohort)
-    if has_gcs(cohort):
-        gcs = cohort.column(GCS.name)
-        latest = np.maximum.accumulate(np.where(cohort.starts | ~np.isnan(gcs), np.arange(len(gcs)), 0))
-        for name, more in _POINTS_IF_NOT_AWAKE.items():
-            points[name] = points[name] + more * (gcs[latest] < _FULLY_AWAKE)
-    return points
+    """Each of shape (hours,): the models' own features, but with no stand-ins, so what is unmeasured scores nothing."""
+    features = FeatureSet((*SCORES, stem(GCS.name)), schema=CHALLENGE.plus([GCS]))
+    none = np.full(len(features.schema), np.nan)
+    parts = [
+        features.extract(none, features.new_state(), part.values_for(features.schema), part.starts)
+        for part in cohort.parts(1 << 15)
+    ]
+    *scores, gcs = np.concatenate(parts).T.astype(float)
+    points = {"clock": cohort.hours.astype(float)} | dict(zip(SCORES, scores, strict=True))
+    return points | {name: points[name] + more * (gcs < FULLY_AWAKE) for name, more in _POINTS_IF_NOT_AWAKE.items()}
 
 
 def score_baselines(cohort: Cohort, utility: Utility) -> dict[str, Scored]:

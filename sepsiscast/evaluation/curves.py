@@ -7,9 +7,11 @@ import numpy as np
 from sepsiscast.evaluation.alarms import lead_times
 from sepsiscast.evaluation.intervals import divide
 from sepsiscast.evaluation.metrics import areas
+from sepsiscast.evaluation.privacy import FEWEST_PEOPLE
 from sepsiscast.evaluation.summary import Scored
 from sepsiscast.model.policy import AlertPolicy
 from sepsiscast.thresholds import sweep
+from sepsiscast.utility import attainable_gain
 
 HOURS_EARLIER = 15
 _HOURS_SHOWN = np.arange(-48, 4)
@@ -17,8 +19,13 @@ _POINTS = 100
 _BINS = 24
 
 
-def _means(groups: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
-    return divide(np.bincount(groups, values, count), np.bincount(groups, minlength=count))
+def _means(scored: Scored, rows: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """These rows' mean risk at each place. Where few people have one it is NaN, or it would trace someone's own."""
+    places, people, size = places[rows], scored.cohort.people[scored.cohort.stay_of_row[rows]], len(_HOURS_SHOWN)
+    is_there = np.zeros((size, len(scored.cohort)), dtype=bool)
+    is_there[places, people] = True
+    counts = np.bincount(places, minlength=size) * (is_there.sum(axis=1) >= FEWEST_PEOPLE)
+    return divide(np.bincount(places, scored.risks[rows], size), counts)
 
 
 def score_over_time(scored: Scored) -> dict[str, Any]:
@@ -28,7 +35,7 @@ def score_over_time(scored: Scored) -> dict[str, Any]:
     place = cohort.hours - zero[cohort.stay_of_row] - _HOURS_SHOWN[0]
     shown, septic = (place >= 0) & (place < len(_HOURS_SHOWN)), cohort.septic[cohort.stay_of_row]
     groups = {"septic": shown & septic, "non_septic": shown & ~septic}
-    means = {name: _means(place[rows], scored.risks[rows], len(_HOURS_SHOWN)) for name, rows in groups.items()}
+    means = {name: _means(scored, rows, place) for name, rows in groups.items()}
     return {"hours": _HOURS_SHOWN, **means}
 
 
@@ -46,7 +53,7 @@ def operating_points(scored: Scored) -> dict[str, Any]:
         "threshold": passing,
         "false_positive_rate": alarmed[:, ~septic].mean(axis=1),
         "sensitivity": alarmed[:, septic].mean(axis=1),
-        "utility": gains[np.searchsorted(-levels, -passing)] / scored.gamma[scored.gamma > 0].sum(),
+        "utility": gains[np.searchsorted(-levels, -passing)] / attainable_gain(scored.gamma).sum(),
         "median_lead_hours": [np.median(lead) if len(lead) else np.nan for lead in leads],
         "best": int(np.argmax(passing == best)),
         "patient_auroc": areas(septic, peaks)[0],

@@ -2,8 +2,7 @@
 
 from typing import Any
 
-import numpy as np
-
+from sepsiscast.evaluation.profile import median_of
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.schema.units import units_of
 
@@ -28,16 +27,14 @@ def differences(cohort: Cohort, here: dict[str, Any], training: dict[str, Any] |
     return rows
 
 
-def unit_doubts(cohort: Cohort, training: dict[str, Any] | None) -> dict[str, str]:
+def unit_doubts(cohort: Cohort, trained: dict[str, Any]) -> dict[str, str]:
     """By variable. Some units overlap with illness too far for a run to be stopped, but a person can tell."""
     doubts = {}
     for variable in cohort.schema:
-        theirs = (training or {}).get("variables", {}).get(variable.name, {}).get("quartiles")
+        theirs = trained.get(variable.name, {}).get("quartiles")
         if not (variable.is_measured and variable.conversions and theirs):
             continue
-        values = cohort.column(variable.name)
-        values = values[~np.isnan(values)]
-        if not len(values) or not (median := float(np.median(values))) or 1 / _FAR < theirs[1] / median < _FAR:
+        if not (median := median_of(cohort, variable.name)) or 1 / _FAR < theirs[1] / median < _FAR:
             continue
         if units := [unit for unit, to in units_of(variable).items() if 0.8 < theirs[1] / median / to.scale < 1.25]:
             medians = f"{median:.3g}, against {theirs[1]:.3g} in training"

@@ -9,33 +9,24 @@ from sepsiscast.evaluation.profile import quartiles
 from sepsiscast.records.cohort import ADMITTED, Cohort
 
 
-def first_values(cohort: Cohort, name: str) -> np.ndarray:
-    """Shape (stays,): a variable's first value in each stay; NaN where it has none."""
-    values, firsts = cohort.column(name), np.full(len(cohort), np.nan)
-    rows = np.flatnonzero(~np.isnan(values))
-    rows = rows[np.diff(cohort.stay_of_row[rows], prepend=-1) > 0]
-    firsts[cohort.stay_of_row[rows]] = values[rows]
-    return firsts
-
-
 def patient_table(cohort: Cohort) -> dict[str, dict[str, Any]]:
     """For all stays and for each outcome: counts, quartiles and shares. A figure of too few people is None."""
     amounts = {
-        "age": first_values(cohort, "Age"),
-        "hours_before_icu": np.maximum(-first_values(cohort, "HospAdmTime"), 0),
+        "age": cohort.first_values("Age"),
+        "hours_before_icu": np.maximum(-cohort.first_values("HospAdmTime"), 0),
         "hours_counted": cohort.spans,
         "onset_hour": cohort.onsets,
     }
     flags = {
-        "female": 1 - first_values(cohort, "Gender"),
-        "medical": first_values(cohort, "Unit1"),
-        "surgical": first_values(cohort, "Unit2"),
+        "female": 1 - cohort.first_values("Gender"),
+        "medical": cohort.first_values("Unit1"),
+        "surgical": cohort.first_values("Unit2"),
     }
     groups = {"All": np.ones(len(cohort), dtype=bool)}
     groups |= {"Septic": cohort.septic, "Non-septic": ~cohort.septic} if cohort.labelled else {}
     table: dict[str, dict[str, Any]] = {}
     for group, stays in groups.items():
-        table[group] = {"stays": stays.sum(), "people": len(np.unique(cohort.people[stays]))}
+        table[group] = {"stays": stays.sum(), "people": cohort.people_among(stays)}
         for name, values in (amounts | flags).items():
             known, summarise = stays & ~np.isnan(values), np.mean if name in flags else quartiles
             table[group][name] = summarise(values[known]) if are_enough(cohort, known) else None

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.evaluation.patients import first_values
 from sepsiscast.evaluation.privacy import are_enough
 from sepsiscast.records.cohort import Cohort
 
@@ -26,7 +25,7 @@ def subgroups(cohort: Cohort, by: Sequence[str] = ()) -> list[tuple[str, str, np
 
     A group of too few people is never named, as its name could be someone's identifier.
     """
-    age, sex, medical, surgical = (first_values(cohort, name) for name in ("Age", "Gender", "Unit1", "Unit2"))
+    age, sex, medical, surgical = (cohort.first_values(name) for name in ("Age", "Gender", "Unit1", "Unit2"))
     kinds = {
         "Site": _levels(cohort.sites.tolist()) if len(cohort.site_names) > 1 else {},
         "Sex": {"female": sex == 0, "male": sex == 1},
@@ -47,7 +46,7 @@ def _split(cohort: Cohort, name: str) -> dict[str, np.ndarray]:
     """Text and codes by their values, dates by year, and amounts by quartile."""
     if name not in cohort.details and name not in cohort.schema:
         raise SepsiscastError(f"These records have no column {name!r} to make subgroups by.")
-    values = cohort.details[name] if name in cohort.details else first_values(cohort, name)
+    values = cohort.details[name] if name in cohort.details else cohort.first_values(name)
     if values.dtype.kind == "f":
         return _split_numbers(name, values, cohort.people)
     texts = ["" if value is None else str(value).strip() for value in values.tolist()]

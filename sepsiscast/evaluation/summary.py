@@ -8,7 +8,7 @@ import numpy as np
 
 from sepsiscast.evaluation.intervals import Estimate, estimate, ratio, resampled_areas
 from sepsiscast.records.cohort import Cohort
-from sepsiscast.utility import Utility
+from sepsiscast.utility import Utility, attainable_gain
 
 
 class Summary(NamedTuple):
@@ -35,7 +35,7 @@ class Scored:
     def utility_terms(self, over: "Scored | None" = None) -> tuple[np.ndarray, np.ndarray]:
         """Each stay's gain over silence, or over other alarms, and its attainable gain."""
         alarms = self.alarms.astype(int) - over.alarms if over else self.alarms
-        return self.cohort.per_stay(self.gamma * alarms), self.cohort.per_stay(np.maximum(self.gamma, 0))
+        return self.cohort.per_stay(self.gamma * alarms), self.cohort.per_stay(attainable_gain(self.gamma))
 
     def utility_estimate(self) -> Estimate:
         return ratio(*self.utility_terms(), self.cohort.people)

@@ -1,7 +1,6 @@
 """The terms on which models, someone's predictions and a pilot's log become contenders."""
 
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from sepsiscast.evaluation.judged import JudgedRecords
 from sepsiscast.evaluation.summary import Scored
 from sepsiscast.loading.predictions import Answers
 from sepsiscast.model.model import Model
-from sepsiscast.model.policy import AlertPolicy, check_threshold
+from sepsiscast.model.policy import AlertPolicy
 from sepsiscast.scoring.batch import score_cohort
 from sepsiscast.utility import Utility
 from sepsiscast.workers import Workers
@@ -38,15 +37,11 @@ class Terms:
             raise SepsiscastError(Setting("window"), f" must be a whole number of hours from 1 to {_LONGEST_WINDOW}.")
         if self.threshold is not None and self.alerts_per_100_days is not None:
             raise SepsiscastError("Give ", Setting("threshold"), " or ", Setting("alerts_per_100_days"), ", not both.")
-        check_threshold(self._policy_from(AlertPolicy()).threshold)  # A bad snooze too is refused before the work.
+        AlertPolicy().overridden(self.threshold, self.snooze)  # Refuses a bad one before the work.
 
     @property
     def change_alerts(self) -> bool:
         return (self.threshold, self.snooze, self.alerts_per_100_days) != (None, None, None)
-
-    def _policy_from(self, policy: AlertPolicy) -> AlertPolicy:
-        changes: dict[str, Any] = {"threshold": self.threshold, "snooze": self.snooze}
-        return replace(policy, **{name: value for name, value in changes.items() if value is not None})
 
     def of_model(self, name: str, model: Model, records: JudgedRecords, workers: Workers) -> Contender:
         model = model.with_policy(threshold=self.threshold, snooze=self.snooze)
@@ -60,7 +55,7 @@ class Terms:
     def of_predictions(self, name: str, answers: Answers, records: JudgedRecords, rival: Contender | None) -> Contender:
         """Alarms and alerts that they lack are made as the rival makes its own."""
         risks, alarms, alerts = answers
-        policy = self._policy_from(rival.policy if rival else AlertPolicy())
+        policy = (rival.policy if rival else AlertPolicy()).overridden(self.threshold, self.snooze)
         if self.threshold is not None or self.alerts_per_100_days is not None:
             return self._under(policy, name, _GIVEN, risks, records)
         about = f"{_GIVEN}, with their own alarms."

@@ -35,8 +35,7 @@ _LOINC_PREFIX = re.compile(r"(?i)^(https?://)?loinc(\.org)?\W+")
 _INTRAVENOUS = re.compile(r"(?i)\bi\.?v(pb|[bip])?\b|intravenous|\binfusion\b|\bcentral line\b")
 _LOCAL = re.compile(r"(?i)\b(eyes?|ears?|o[sdu]|a[sdu]|tp|top)\b|topical|ophthalm|\botic|\bcutaneous")
 _NO_ROUTE = ("", "unknown")
-_ANSWERS = dict.fromkeys(("yes", "y", "true", "on", "arterial"), 1.0)
-_ANSWERS |= dict.fromkeys(("no", "n", "false", "off", "venous"), 0.0)
+_ANSWERS = {"on": 1.0, "arterial": 1.0, "off": 0.0, "venous": 0.0}  # Besides yes and no.
 _MOST_REMEMBERED = 100_000
 
 

@@ -32,7 +32,8 @@ CAUSES = (
     AMBIGUOUS,
     IMPOSSIBLE,
 )
-TIME_ROLES = ("time", "date", "available", "end")
+EVENT_TIMES = ("time", "available", "end")
+TIME_ROLES = (*EVENT_TIMES, "date")
 
 
 class Kinds(NamedTuple):
@@ -82,7 +83,7 @@ def decode(frame: pl.DataFrame, book: Codebook, kinds: Kinds | None = None) -> D
     """A bad row is given a cause, and never stops the rest. The frame has at least one row."""
     kinds = kinds or kinds_of(frame, book)
     concept = kinds.each_row([max(meaning.concept, 0) for meaning in kinds.meanings], np.int16)
-    time, available, end = (times_of(frame, name, book) for name in ("time", "available", "end"))
+    time, available, end = (times_of(frame, name, book) for name in EVENT_TIMES)
     if "date" in frame.columns:
         date, dated = times_of(frame, "date", book), (time.micros == NEVER) & ~time.unreadable
         time = Times(*(np.where(dated, *pair) for pair in zip(date._replace(date_only=dated), time, strict=True)))
@@ -189,3 +190,11 @@ def _number_for(cells: Sequence[object], entry: Code) -> float | None:
         if words.strip().casefold() == said:
             return number
     return None if said in MISSING - {"none"} else entry.otherwise
+
+
+def value_columns(values: Sequence[float | str | None]) -> list[pl.Series]:
+    """Numbers stay numbers, so that no rule for written ones, such as a decimal comma, applies to them."""
+    if str not in set(map(type, values)):
+        return [pl.Series("value", values, pl.Float64), pl.Series("text", dtype=pl.String).clear(len(values))]
+    numbers = pl.Series("value", [value if type(value) is float else None for value in values], pl.Float64)
+    return [numbers, pl.Series("text", [value if type(value) is str else None for value in values], pl.String)]

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from sepsiscast.errors import SepsiscastError
+from sepsiscast.events.decoding import value_columns
 from sepsiscast.events.shards import Export
 from sepsiscast.reading import fhir
 from sepsiscast.reading.fhir_files import fhir_files, resources_in
@@ -36,12 +37,9 @@ class FhirShard(NamedTuple):
         left_out["withdrawn"] += len(rows.events) - len(events)
         left_out["malformed resource"] += len(rows.problems)
         left_out["resource of another kind"] += rows.others
-        values = [event["value"] for event in events]
+        values = [value if type(value := event["value"]) is float else str(value) or None for event in events]
         frame = pl.DataFrame({name: _texts(event.get(name) for event in events) for name in fhir.EVENT_COLUMNS})
-        return frame.with_columns(
-            value=pl.Series([value if isinstance(value, float) else None for value in values], dtype=pl.Float64),
-            text=_texts(None if isinstance(value, float) or value == "" else value for value in values),
-        )
+        return frame.with_columns(value_columns(values))
 
 
 def _texts(values: Iterator[Any]) -> pl.Series:

@@ -1,10 +1,14 @@
 """Events to hours. An hour's row depends only on the events that count in it, in whatever order they come."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 
 from sepsiscast.compiled import compiled, kernel
-from sepsiscast.records.timeline import DAY, HOUR, Events, hour_containing, joined, ranges, starts_of_runs
+from sepsiscast.events.stamps import SECOND_US
+from sepsiscast.events.times import NEVER
+from sepsiscast.records.timeline import HOUR, LOOK_BACK, Events, hour_containing, joined, ranges, starts_of_runs
 from sepsiscast.schema.concepts import GCS_PARTS
 from sepsiscast.schema.variables import GCS, LAST_HOUR, Schema
 
@@ -13,18 +17,24 @@ STILL_IN = np.iinfo(np.int32).max  # When a stay with no discharge leaves.
 
 
 @kernel
-def seconds_since(micros: np.ndarray, admitted: np.ndarray) -> np.ndarray:
+def seconds_since(micros: Any, admitted: Any) -> Any:
     """Rounded up, so that nothing moves into an earlier hour."""
-    return -((admitted - micros) // 1_000_000)
+    return -((admitted - micros) // SECOND_US)
 
 
-def seconds_until_leaving(ends: np.ndarray, admitted: np.ndarray) -> np.ndarray:
-    """No stay runs past the clock's last hour."""
-    return np.minimum(seconds_since(ends, admitted), LAST_HOUR * HOUR)
+def hour_at(micros: Any, admitted: Any) -> Any:
+    """The ICULOS of an instant. It takes numbers, arrays or Polars expressions."""
+    return hour_containing(seconds_since(micros, admitted))
+
+
+def seconds_until_leaving(admitted: np.ndarray, discharged: np.ndarray, readmitted: np.ndarray) -> np.ndarray:
+    """A stay with no discharge ends, at the latest, when its person's next begins. None passes the clock's end."""
+    ends, longest = np.where(discharged == NEVER, readmitted, discharged), LAST_HOUR * HOUR
+    return np.where(ends > admitted, np.minimum(seconds_since(ends, admitted), longest), longest)
 
 
 def counts_in_stay(at: np.ndarray, known: np.ndarray, leaves: np.ndarray) -> np.ndarray:
-    return (at >= -DAY) & (known <= leaves)
+    return (at >= -LOOK_BACK) & (known <= leaves)
 
 
 def hour_of(at: np.ndarray, known: np.ndarray, leaves: np.ndarray) -> np.ndarray:

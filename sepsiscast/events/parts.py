@@ -8,17 +8,16 @@ import numpy as np
 import polars as pl
 
 from sepsiscast.events.hours import counts_in_stay, hourly_values, with_stay_columns
+from sepsiscast.events.onset_evidence import onset_evidence
 from sepsiscast.events.runs import StayRun
-from sepsiscast.events.stamps import as_datetimes
 from sepsiscast.events.stays import KEPT
-from sepsiscast.events.times import HOUR, SECOND
-from sepsiscast.labels.onset import DEFINITIONS, Cases, find_cases
+from sepsiscast.labels.onset import DEFINITIONS, find_cases
 from sepsiscast.labels.sofa import ORGANS, Sofa
 from sepsiscast.records import timeline
 from sepsiscast.records.cohort import ADMITTED, FIRST_ANTIBIOTIC, ZONE, Cohort
 from sepsiscast.records.timeline import Timeline, hour_containing
 from sepsiscast.schema.concepts import ANTIBIOTICS
-from sepsiscast.schema.variables import ONSET, Schema
+from sepsiscast.schema.variables import Schema
 
 DUPLICATES, SUSPECTED, SEPTIC, SEPTIC_ON_ADMISSION = "duplicate", "suspected", "septic", "septic on admission"
 
@@ -57,7 +56,7 @@ class CohortBuilder:
             counts.update(dict(zip(ORGANS, sofa.stays_scored().tolist(), strict=True)))
             counts.update({SUSPECTED: len(np.unique(suspicions.stay)), SEPTIC: len(cases.onset)})
             counts[SEPTIC_ON_ADMISSION] = int((cases.onset <= 0).sum())
-            evidence = self._evidence(stays, cases, sofa) if self.with_evidence else None
+            evidence = onset_evidence(stays, cases, sofa, self.zone) if self.with_evidence else None
 
         details = {name.removeprefix(KEPT): _objects(stays[name]) for name in stays.columns if name.startswith(KEPT)}
         details[ADMITTED] = stays["admitted"].to_numpy().astype("datetime64[us]")
@@ -76,28 +75,6 @@ class CohortBuilder:
         )
         return Part(cohort, counts, evidence)
 
-    def _evidence(self, stays: pl.DataFrame, cases: Cases, sofa: Sofa) -> pl.DataFrame:
-        septic = stays[cases.suspicion.stay]
-        admitted = septic["admitted"].to_numpy()
-        after_admission = {
-            "suspicion_time": cases.suspicion.at.astype(np.int64) * SECOND,
-            "antibiotic_time": cases.suspicion.antibiotic.astype(np.int64) * SECOND,
-            "culture_time": cases.suspicion.culture.astype(np.int64) * SECOND,
-            "sofa_time": sofa.hour[cases.damage] * HOUR,
-        }
-        onset = np.minimum(after_admission["suspicion_time"], after_admission["sofa_time"])
-        times = {"admitted": 0, "onset_time": onset} | after_admission
-        return pl.DataFrame(
-            {"patient": septic["stay"], "subject": septic["subject"], ONSET: cases.onset}
-            | {name: as_datetimes(admitted + since, self.zone) for name, since in times.items()}
-            | {"sofa": sofa.total[cases.damage], "sofa_rise": sofa.rises()[cases.damage]}
-            | {
-                organ: pl.Series(points).replace(-1, None)
-                for organ, points in zip(ORGANS, sofa.points[:, cases.damage], strict=True)
-            }
-            | {"grounds": pl.Series(sofa.grounds(cases.damage), dtype=pl.String)}
-        )
-
 
 def _objects(texts: pl.Series) -> np.ndarray:
     return np.array(texts.fill_null("").to_list(), dtype=object)
@@ -106,7 +83,7 @@ def _objects(texts: pl.Series) -> np.ndarray:
 def _first_antibiotic(history: Timeline) -> np.ndarray:
     """In hours since admission, among those given from a day before it up to discharge."""
     doses = history.unordered(*ANTIBIOTICS)
-    doses = doses.take((doses.until >= -timeline.DAY) & (doses.at <= history.leaves[doses.stay]))
+    doses = doses.take((doses.until >= -timeline.LOOK_BACK) & (doses.at <= history.leaves[doses.stay]))
     first = np.full(len(history.leaves), np.nan)
     np.fmin.at(first, doses.stay, doses.at / timeline.HOUR)
     return first

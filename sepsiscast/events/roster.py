@@ -11,8 +11,7 @@ from sepsiscast.events.decoding import Decoded, as_key
 from sepsiscast.events.distinct import factorised
 from sepsiscast.events.hours import seconds_since, seconds_until_leaving
 from sepsiscast.events.times import NEVER
-from sepsiscast.records.timeline import DAY, HOUR, TREATMENT_REACH, Events, ranges
-from sepsiscast.schema.variables import LAST_HOUR
+from sepsiscast.records.timeline import LOOK_BACK, TREATMENT_REACH, Events, ranges
 
 _FAR = 1 << 30  # Seconds: beyond any stay, and within 32 bits.
 
@@ -33,12 +32,11 @@ class Roster:
                 "Give each ICU stay, a readmission too, an identifier of its own."
             )
         self.admitted = self.stays["admitted"].to_numpy(writable=True)
-        self.is_open = self.stays["discharged"].to_numpy() == NEVER
+        discharged = self.stays["discharged"].to_numpy()
+        self.is_open = discharged == NEVER
         following = pl.col("admitted").shift(-1).over("subject", order_by="admitted")
         readmitted = self.stays.select(pl.when(pl.col("subject").is_not_null()).then(following).fill_null(NEVER))
-        ends = np.where(self.is_open, readmitted.to_series().to_numpy(), self.stays["discharged"].to_numpy())
-        # At the latest, for a stay with no discharge.
-        self.leaves = np.where(ends > self.admitted, seconds_until_leaving(ends, self.admitted), LAST_HOUR * HOUR)
+        self.leaves = seconds_until_leaving(self.admitted, discharged, readmitted.to_series().to_numpy())
         self._of_name = dict(zip(keys, range(len(keys)), strict=True))
         subjects = as_key(self.stays["subject"]).to_frame("subject").with_row_index().drop_nulls()
         people = subjects.group_by("subject").agg("index")
@@ -96,7 +94,7 @@ def _within_reach(
             since = np.int64(seconds_since(times[which][row], admitted[stay]))
             seconds[which, kept] = np.minimum(np.maximum(since, -_FAR), _FAR)
         rows[kept], stays[kept], beyond = row, stay, reach[concepts[row]]
-        kept += seconds[-1, kept] >= -DAY - beyond and seconds[0, kept] <= leaves[stay] + beyond
+        kept += seconds[-1, kept] >= -LOOK_BACK - beyond and seconds[0, kept] <= leaves[stay] + beyond
     return rows[:kept], stays[:kept], seconds[:, :kept]
 
 

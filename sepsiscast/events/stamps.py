@@ -1,13 +1,17 @@
-"""Instants as the timestamps that outputs carry."""
+"""Instants, which are microseconds (US) since 1970, as the timestamps that outputs carry."""
 
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sepsiscast.records.cohort import ADMITTED, ZONE, Cohort
+from sepsiscast.records.timeline import DAY, HOUR
 
 if TYPE_CHECKING:
     import polars as pl
+
+SECOND_US = 1_000_000
+HOUR_US, DAY_US = HOUR * SECOND_US, DAY * SECOND_US
 
 
 def as_datetimes(micros: np.ndarray, zone: str = "") -> "pl.Series":

@@ -5,8 +5,8 @@ import polars as pl
 
 from sepsiscast.events.codebook import Codebook
 from sepsiscast.events.decoding import converted, times_of
-from sepsiscast.events.stamps import as_datetimes
-from sepsiscast.events.times import HOUR, NEVER
+from sepsiscast.events.stamps import HOUR_US, as_datetimes
+from sepsiscast.events.times import NEVER
 from sepsiscast.reading.frames import as_text
 from sepsiscast.reading.numbers import read_series
 from sepsiscast.schema.units import known_conversion
@@ -37,12 +37,12 @@ def decode_stays(frame: pl.DataFrame, book: Codebook) -> pl.DataFrame:
         "an unreadable time": admitted.unreadable | discharged.unreadable,
         "no time of admission": (admitted.micros == NEVER) | admitted.date_only,
         "a discharge that is not after admission": has_left & (leaves <= admitted.micros),
-        f"a length above the limit of {LAST_HOUR:,} hours": has_left & (leaves - admitted.micros > LAST_HOUR * HOUR),
+        f"a length above the limit of {LAST_HOUR:,} hours": has_left & (leaves - admitted.micros > LAST_HOUR * HOUR_US),
     }
     causes = np.select(list(faults.values()), list(faults), "")
 
     derived = _care_units(_text(frame, "care_unit")) | {"Age": _years_between(born.micros, admitted.micros)}
-    derived["HospAdmTime"] = np.where(hospital.micros == NEVER, np.nan, (hospital.micros - admitted.micros) / HOUR)
+    derived["HospAdmTime"] = np.where(hospital.micros == NEVER, np.nan, (hospital.micros - admitted.micros) / HOUR_US)
     derived["Age"] = np.where(born.unreadable, np.inf, derived["Age"])
     derived["HospAdmTime"][hospital.unreadable] = np.inf
     values = {}

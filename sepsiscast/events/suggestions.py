@@ -5,7 +5,8 @@ import re
 from sepsiscast.events.codebook import Codebook, Written, matching, standard
 from sepsiscast.schema.concepts import (
     ANTIBIOTICS,
-    CULTURES,
+    BLOOD_CULTURE,
+    OTHER_CULTURE,
 )
 from sepsiscast.schema.layout import Code
 from sepsiscast.schema.names import lookalike
@@ -20,7 +21,7 @@ def likely_treatment(written: Written) -> str | None:
     if written.route or _ABOUT_A_TREATMENT.search(words):
         return None
     if re.search(r"(?i)\bculture|\bcx\b", words):
-        return CULTURES[not re.search(r"(?i)\bblood", words)]
+        return BLOOD_CULTURE if re.search(r"(?i)\bblood", words) else OTHER_CULTURE
     if (drug := (matching(standard().drugs, [words]) or Code()).variable) not in ANTIBIOTICS:
         return drug or None
     is_level = "/" in (written.unit or "")

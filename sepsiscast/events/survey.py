@@ -28,22 +28,11 @@ class Unmapped(NamedTuple):
 
 
 class Survey(NamedTuple):
-    cohort: Cohort | None  # None where no stay has a measurement.
-    codes: dict[str, list[str]]  # A variable -> the codes that it is read from.
-    units: dict[str, list[str]]  # A variable -> the units that it comes in.
-    unmapped: list[Unmapped]  # From the commonest.
+    cohort: Cohort | None  # As read with any likely remedies; None if no stay could be.
+    sources: dict[str, tuple[str, str]]  # A variable -> the column or the codes that it is read from, and their units.
     problems: list[SepsiscastError]
     notes: list[str]
-
-    @property
-    def draft(self) -> str:
-        """The `[codes]` of a mapping. Only someone who knows the site can vouch for an entry, so each is a comment."""
-        drafted = [code for place, code in enumerate(self.unmapped) if code.suggestion or place < _MOST_DRAFTED]
-        lines = ['# Codes that are not read, from the commonest. To read one, remove its first "#" and give our name.']
-        for code in drafted:
-            about = "; ".join(filter(None, (code.description, f"{code.rows:,} rows", ", ".join(code.units))))
-            lines.append(f"# {toml_text(code.code)} = {toml_text(code.suggestion or '')}  {toml_comment(about)}")
-        return "\n".join(["[codes]", *lines, ""]) if drafted else ""
+    unmapped: list[Unmapped]  # From the commonest.
 
 
 def survey(source: Any, mapping: Mapping, workers: Workers, needs: Needs = NO_NEEDS) -> Survey:
@@ -59,8 +48,8 @@ def survey(source: Any, mapping: Mapping, workers: Workers, needs: Needs = NO_NE
         if cause is None:
             name = names[book.meaning(kind).concept]
             codes[name][kind.code or ""] = units[name][kind.unit or "none"] = None
-    listed = [{name: list(found) for name, found in by_name.items()} for by_name in (codes, units)]
-    return Survey(cohort, listed[0], listed[1], _unmapped(book, tally), export.problems(), list(findings.problems))
+    sources = {name: (", ".join(codes[name]), ", ".join(units[name])) for name in codes}
+    return Survey(cohort, sources, export.problems(), list(findings.problems), _unmapped(book, tally))
 
 
 def _unmapped(book: Codebook, tally: EventTally) -> list[Unmapped]:
@@ -78,3 +67,13 @@ def _unmapped(book: Codebook, tally: EventTally) -> list[Unmapped]:
             suggestion = likely_variable(book, description or code, units)
         unmapped.append(Unmapped(code, counts.total(), units, description, suggestion))
     return unmapped
+
+
+def draft_codes(unmapped: list[Unmapped]) -> str:
+    """The `[codes]` of a mapping. Only someone who knows the site can vouch for an entry, so each is a comment."""
+    drafted = [code for place, code in enumerate(unmapped) if code.suggestion or place < _MOST_DRAFTED]
+    lines = ['# Codes that are not read, from the commonest. To read one, remove its first "#" and give our name.']
+    for code in drafted:
+        about = "; ".join(filter(None, (code.description, f"{code.rows:,} rows", ", ".join(code.units))))
+        lines.append(f"# {toml_text(code.code)} = {toml_text(code.suggestion or '')}  {toml_comment(about)}")
+    return "\n".join(["", "[codes]", *lines, ""]) if drafted else ""

@@ -8,13 +8,11 @@ import numpy as np
 import polars as pl
 
 from sepsiscast.errors import SepsiscastError
+from sepsiscast.events.stamps import DAY_US, HOUR_US
 from sepsiscast.reading.frames import as_text
 from sepsiscast.records.timeline import starts_of_runs
 from sepsiscast.schema.layout import DAY_FIRST, MONTH_FIRST, Layout
 
-SECOND = 1_000_000
-HOUR = 3600 * SECOND
-DAY = 24 * HOUR
 NEVER = np.iinfo(np.int64).min  # No time, or none that can be read. As a datetime64 it is NaT.
 
 _DATES = (
@@ -40,7 +38,7 @@ _TIDYING = {
 _END_OF_DAY = r"([ T])24(:?00(:00)?([ Z+-]|$))"
 DAY_AND_MONTH = r"^[\sA-Za-z,]*(\d\d?)[-/.](\d\d?)[-/.]\d\d"
 _EARLIEST = np.datetime64("1800-01-01", "us").astype(np.int64)
-_SPAN, _FEW_SPANS = 365 * DAY, 30  # A zone's changes are looked up for about a year at a time.
+_SPAN, _FEW_SPANS = 365 * DAY_US, 30  # A zone's changes are looked up for about a year at a time.
 _MOST_SHAPES = 64  # Real columns have a few. Free text has thousands, and none of them is a time.
 
 
@@ -67,7 +65,7 @@ class Times(NamedTuple):
 
     def latest(self) -> np.ndarray:
         """A bare date may be as late as that day's last moment."""
-        return self.micros + self.date_only * (DAY - 1) if self.date_only.any() else self.micros
+        return self.micros + self.date_only * (DAY_US - 1) if self.date_only.any() else self.micros
 
     def are_zoned(self) -> np.ndarray:
         return self.zoned & (self.micros != NEVER)
@@ -125,7 +123,7 @@ def _read_text(texts: pl.Series, layout: Layout, times: Times) -> None:
     for places, alike in zip(shapes["row"], shapes["text"], strict=True):
         parse(places.to_numpy(), alike, _spelling_of(alike[0], layout))
     is_read = times.micros[rows] != NEVER
-    times.micros[rows[is_read & tidied.str.contains(_END_OF_DAY).fill_null(False).to_numpy()]] += DAY
+    times.micros[rows[is_read & tidied.str.contains(_END_OF_DAY).fill_null(False).to_numpy()]] += DAY_US
     times.unreadable[rows] = ~is_read & tidied.is_not_null().to_numpy()
 
 
@@ -166,7 +164,7 @@ def _clock_changes(zone: str, span: int) -> np.ndarray:
 
     A time that came twice, or that was skipped, is taken as the later instant, so that nothing is seen early.
     """
-    clock = np.arange(span * _SPAN - DAY, (span + 1) * _SPAN, HOUR // 4)  # Clocks change only on such a quarter.
+    clock = np.arange(span * _SPAN - DAY_US, (span + 1) * _SPAN, HOUR_US // 4)  # Clocks change only on such a quarter.
     shown = pl.Series(clock).cast(pl.Datetime("us"))
     instants = shown.dt.replace_time_zone(zone, ambiguous="latest", non_existent="null").dt.epoch("us")
     offsets = (instants - clock).forward_fill().backward_fill().to_numpy()

@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sepsiscast.records.filling import is_filled_throughout
 from sepsiscast.schema.variables import Schema, Variable
-
-_LABS_OF_A_FILLED_ROW = 20  # Nobody draws so many tests in every hour.
 
 
 class Chart(NamedTuple):
@@ -27,9 +26,7 @@ class Chart(NamedTuple):
 
 def charts_of(schema: Schema, stay: np.ndarray, row: int, is_filled: bool = False) -> dict[str, Chart]:
     """As of one row of a stay. Later rows only show how gaps are filled, as does `is_filled` for its export."""
-    known = ~np.isnan(stay)
-    labs = known[:, [variable.kind == "lab" for variable in schema]].sum(axis=1)
-    is_filled = is_filled or (len(stay) > 1 and labs.min() >= _LABS_OF_A_FILLED_ROW)
+    known, is_filled = ~np.isnan(stay), is_filled or is_filled_throughout(stay)
     has_stand_ins = (known[0] == known.any(axis=0)).all()  # Filling forwards leaves the gaps before a first value.
     rows, charts = stay[: row + 1], {}
     ages = stay[row, schema.index("ICULOS")] - rows[:, schema.index("ICULOS")]

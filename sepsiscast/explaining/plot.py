@@ -10,7 +10,6 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from sepsiscast.drawing import BLUE, GREEN, GREY, MAKER, ORANGE, dress, legend_above, literal, to_png
-from sepsiscast.errors import SepsiscastError
 from sepsiscast.explaining.words import title_of
 from sepsiscast.model.policy import AlertPolicy
 from sepsiscast.records.cohort import Cohort
@@ -20,11 +19,8 @@ _MOST_VARIABLES = 4
 
 
 def write_plot(figure: Figure, path: Path) -> None:
-    if path.suffix.lower() != ".png":
-        raise SepsiscastError(f"{path}: the plot's name must end in .png.")
-    files.check_replaceable(
-        path, "a plot from sepsiscast", lambda old: f"Software\0{MAKER}".encode() in files.head(old)
-    )
+    mark = f"Software\0{MAKER}".encode()
+    files.check_replaceable(path, "a plot from sepsiscast", lambda old: mark in files.head(old), [".png"])
     files.write_whole(path, to_png(figure))
 
 

@@ -30,6 +30,7 @@ _SOURCES = {
 }
 FEATURES = dict(enumerate(Feature(name, "bedside", variables, False) for name, variables in _SOURCES.items()))
 _DAY = 24
+_OXYGEN_HOURS = 24  # With no FiO2 charted for this long, it is room air.
 _PAST_SOFA = len(FEATURES)
 STATE = _PAST_SOFA + _DAY
 
@@ -37,7 +38,7 @@ STATE = _PAST_SOFA + _DAY
 @kernel
 def step(state: np.ndarray, seen: int, bank: np.ndarray) -> None:
     latest = bank[LATEST:]
-    fio2 = latest[_FIO2] if bank[AGES + _FIO2] < points.OXYGEN_HOURS else points.ROOM_AIR
+    fio2 = latest[_FIO2] if bank[AGES + _FIO2] < _OXYGEN_HOURS else points.ROOM_AIR
     sirs, news, sofa = points.sirs(latest), points.news(latest, fio2), points.partial_sofa(latest)
     state[_PAST_SOFA + seen % _DAY] = least = sofa
     for hour in range(min(seen, _DAY)):

@@ -5,17 +5,14 @@ Each takes every variable's latest value. One that is NaN, as never measured, sc
 
 import numpy as np
 
-from sepsiscast.compiled import compiled, kernel
-from sepsiscast.records.cohort import Cohort
+from sepsiscast.compiled import kernel
 from sepsiscast.schema.variables import CHALLENGE
 
 _HR, _O2SAT, _TEMP, _SBP, _MAP, _RESP = map(CHALLENGE.index, ("HR", "O2Sat", "Temp", "SBP", "MAP", "Resp"))
-_FIO2, _PACO2, _CREATININE, _BILIRUBIN, _WBC, _PLATELETS, _CLOCK = map(
-    CHALLENGE.index, ("FiO2", "PaCO2", "Creatinine", "Bilirubin_total", "WBC", "Platelets", "ICULOS")
+_PACO2, _CREATININE, _BILIRUBIN, _WBC, _PLATELETS = map(
+    CHALLENGE.index, ("PaCO2", "Creatinine", "Bilirubin_total", "WBC", "Platelets")
 )
 ROOM_AIR = 0.21
-OXYGEN_HOURS = 24  # With no FiO2 charted for this long, it is room air.
-SCORES = ("SIRS", "qSOFA", "NEWS")
 
 
 @kernel
@@ -57,30 +54,13 @@ def qsofa(latest: np.ndarray) -> int:
 
 @kernel
 def partial_sofa(latest: np.ndarray) -> int:
-    """The SOFA points that need no PaO2, drugs or coma scale."""
+    """The SOFA points that need no PaO2, drugs or coma scale.
+
+    Released models pin these edges, which lie half a decimal below those of the labels' SOFA.
+    """
     return (
         (latest[_MAP] < 70)
         + _above(latest[_CREATININE], (1.15, 1.95, 3.45, 4.95))
         + _above(latest[_BILIRUBIN], (1.15, 1.95, 5.95, 11.95))
         + _above(-latest[_PLATELETS], (-150.0, -100.0, -50.0, -20.0))
     )
-
-
-def bedside_points(cohort: Cohort) -> dict[str, np.ndarray]:
-    """Each of SCORES, shape (hours,)."""
-    return dict(zip(SCORES, _points(cohort.values_for(CHALLENGE), cohort.starts), strict=True))
-
-
-@compiled
-def _points(rows: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    points, latest = np.empty((3, len(rows))), np.empty(rows.shape[1])
-    fio2_hour = -np.inf
-    for index, row in enumerate(rows):
-        for column, value in enumerate(row):
-            if starts[index] or not np.isnan(value):
-                latest[column] = value
-        if not np.isnan(row[_FIO2]):
-            fio2_hour = row[_CLOCK]
-        fio2 = latest[_FIO2] if row[_CLOCK] - fio2_hour < OXYGEN_HOURS else ROOM_AIR
-        points[0, index], points[1, index], points[2, index] = sirs(latest), qsofa(latest), news(latest, fio2)
-    return points

@@ -12,26 +12,30 @@ import numpy as np
 
 from sepsiscast.labels.sofa import Sofa
 from sepsiscast.labels.suspicion import Suspicions, challenge_suspicions, mimic_code_suspicions
-from sepsiscast.records.timeline import HOUR, Timeline, hour_containing, moments, starts_of_runs
+from sepsiscast.records.timeline import HOUR, Events, Timeline, hour_containing, moments, starts_of_runs
+from sepsiscast.schema.concepts import ANTIBIOTICS, BLOOD_CULTURE, CULTURES, INTRAVENOUS
 
 
 class Definition(NamedTuple):
     antibiotics: tuple[str, ...]
     cultures: tuple[str, ...]
-    suspicions: Callable[[Timeline], Suspicions]
+    pairing: Callable[[Events, Events, np.ndarray], Suspicions]  # Of those drugs and cultures, given when stays end.
     damaged: Callable[[Sofa], np.ndarray]
     hours_before: int
     hours_after: int
     as_mimic_code: bool = False  # See `Sofa`.
 
+    def suspicions(self, timeline: Timeline) -> Suspicions:
+        return self.pairing(timeline.of(*self.antibiotics), timeline.of(*self.cultures), timeline.leaves)
+
 
 DEFINITIONS = {
     "challenge": Definition(
-        ("Antibiotic",), ("BloodCulture",), challenge_suspicions, lambda sofa: sofa.rises() >= 2, 24, 12
+        (INTRAVENOUS,), (BLOOD_CULTURE,), challenge_suspicions, lambda sofa: sofa.rises() >= 2, 24, 12
     ),
     "mimic-code": Definition(
-        ("Antibiotic", "OtherAntibiotic"),
-        ("BloodCulture", "OtherCulture"),
+        ANTIBIOTICS,
+        CULTURES,
         mimic_code_suspicions,
         lambda sofa: (sofa.total >= 2) & (sofa.hour > 0),
         48,

@@ -14,7 +14,7 @@ from sepsiscast.labels.oxygenation import pao2_fio2, ventilated
 from sepsiscast.labels.pressure import mean_pressure
 from sepsiscast.labels.urine import daily_urine
 from sepsiscast.labels.vasopressors import hourly_rates
-from sepsiscast.records.timeline import DAY, Events, Timeline, hour_containing
+from sepsiscast.records.timeline import LOOK_BACK, Events, Timeline, hour_containing
 
 ORGANS = ("respiration", "coagulation", "liver", "cardiovascular", "cns", "renal")
 UNSCORED = -1
@@ -81,7 +81,7 @@ class Sofa:
         for criterion in _criteria(timeline, as_mimic_code):
             at, stay = criterion.events.at, criterion.events.stay
             hours = hour_containing(at)
-            inside = (at > -DAY) & (hours <= lengths[stay] - _LEAD_IN)
+            inside = (at > -LOOK_BACK) & (hours <= lengths[stay] - _LEAD_IN)
             rows = self.row(stay, hours)
             np.maximum.at(hourly[ORGANS.index(criterion.organ)], rows[inside], criterion.points[inside])
             self._criteria.append((criterion, np.where(inside, rows, -_WINDOW)))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sepsiscast.records.timeline import DAY, HOUR, Events, Timeline, starts_of_runs
+from sepsiscast.records.timeline import DAY, HOUR, Events, starts_of_runs
 
 _ANTIBIOTIC_AFTER_CULTURE = 72 * HOUR
 _CULTURE_AFTER_ANTIBIOTIC = 24 * HOUR
@@ -27,9 +27,8 @@ class Suspicions(NamedTuple):
         return np.minimum(self.antibiotic, self.culture)
 
 
-def challenge_suspicions(timeline: Timeline) -> Suspicions:
-    """Blood cultures, and the first dose of an intravenous drug from which such drugs go on for 72 hours."""
-    doses = timeline.of("Antibiotic")
+def challenge_suspicions(doses: Events, cultures: Events, _leaves: np.ndarray) -> Suspicions:
+    """From a drug's first dose, if drugs then go on for 72 hours."""
     starts, ends = doses.moments(), doses.moments(doses.until)
     begins_course = _after_pause(starts, ends)
     course_ends = np.maximum.reduceat(ends, np.flatnonzero(begins_course))[np.cumsum(begins_course) - 1]
@@ -38,14 +37,12 @@ def challenge_suspicions(timeline: Timeline) -> Suspicions:
     regrouped = regrouped._replace(stay=np.cumsum(starts_of_runs(regrouped.stay, regrouped.tag)))
     begins_drug = np.empty(len(starts), dtype=bool)
     begins_drug[by_drug] = _after_pause(regrouped.moments(), regrouped.moments(regrouped.until))
-    return _paired(doses.take(begins_drug & (course_ends - starts >= _COURSE)), timeline.of("BloodCulture"))
+    return _paired(doses.take(begins_drug & (course_ends - starts >= _COURSE)), cultures)
 
 
-def mimic_code_suspicions(timeline: Timeline) -> Suspicions:
-    """Any culture, and any systemic antibiotic that is started in the ICU, however briefly."""
-    drugs = timeline.of("Antibiotic", "OtherAntibiotic")
-    in_icu = (drugs.at >= 0) & (drugs.at < timeline.leaves[drugs.stay])
-    return _paired(drugs.take(in_icu), timeline.of("BloodCulture", "OtherCulture"))
+def mimic_code_suspicions(doses: Events, cultures: Events, leaves: np.ndarray) -> Suspicions:
+    """From any drug that is started in the ICU, however briefly."""
+    return _paired(doses.take((doses.at >= 0) & (doses.at < leaves[doses.stay])), cultures)
 
 
 def _after_pause(starts: np.ndarray, ends: np.ndarray) -> np.ndarray:

@@ -1,9 +1,9 @@
 """Whole cohorts in memory, for training, reports and the Python API."""
 
-import functools
 import logging
+import operator
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +12,6 @@ import numpy as np
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.loading.namesakes import with_namesakes_joined
 from sepsiscast.loading.opening import Files, open_source
-from sepsiscast.loading.readers import Batch
 from sepsiscast.loading.refusals import refusal
 from sepsiscast.loading.repeats import refuse_repeats
 from sepsiscast.loading.sites import with_sites
@@ -31,16 +30,8 @@ log = logging.getLogger(__name__)
 def read_all(source: Source, workers: Workers) -> tuple[list[Cohort], Evidence]:
     """A source's parts and their evidence, not yet judged."""
     source.check_distinct()
-    cohorts, evidence, work = [], Evidence(), functools.partial(_batches, source.reader)
-    for batches in workers.map(work, source.tasks(workers), "Reading", source.count):
-        for batch in batches:
-            evidence.add(batch.evidence)
-            cohorts += [batch.cohort] * bool(len(batch.cohort))
-    return cohorts, evidence
-
-
-def _batches(reader: Callable[[Any], Iterator[Batch]], task: Any) -> list[Batch]:
-    return list(reader(task))
+    evidence = Evidence()
+    return list(source.answers(operator.attrgetter("cohort"), workers, evidence, "Reading")), evidence
 
 
 def load(source: Source, workers: Workers) -> tuple[Cohort, Evidence]:
@@ -49,8 +40,7 @@ def load(source: Source, workers: Workers) -> tuple[Cohort, Evidence]:
     if evidence.refused and not source.problems(evidence):
         raise refusal(evidence.refused)
     findings = source.conclude(evidence)
-    if not cohorts:
-        raise SepsiscastError(f"{source.origin} holds no stays.")
+    source.check_any_stay(evidence)
     unlabelled = [cohort.ids[0] for cohort in cohorts if not cohort.labelled]
     if 0 < len(unlabelled) < len(cohorts):
         raise SepsiscastError(f"{source.origin}: {unlabelled[0]!r} has no labels, while other records have.")
@@ -106,12 +96,18 @@ def load_cohort(
     return noting_early_onsets(with_namesakes_joined(cohort))
 
 
+def warned(cohort: Cohort, problems: Sequence[str]) -> Cohort:
+    """Say each problem now, and keep it for a report."""
+    for problem in problems:
+        log.warning(problem)
+    return replace(cohort, findings=cohort.findings.merged(Findings(problems=tuple(problems))))
+
+
 def noting_early_onsets(cohort: Cohort) -> Cohort:
     if not (early := int(cohort.admitted_septic.sum())):
         return cohort
     note = f"{early:,} stay(s) have their onset at or before admission, and are left out of fitting and reports."
-    log.warning(note)
-    return replace(cohort, findings=cohort.findings.merged(Findings(problems=(note,))))
+    return warned(cohort, [note])
 
 
 def _opened(sources: Sequence[Any], mapping: Mapping, needs: Needs) -> list[Source]:

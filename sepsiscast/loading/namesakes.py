@@ -20,7 +20,7 @@ def with_namesakes_joined(cohort: Cohort) -> Cohort:
     for stay in np.flatnonzero(subjects == "").tolist():
         stays_named.setdefault(cohort.ids[stay], []).append(stay)
     for name, stays in stays_named.items():
-        for pair in itertools.pairwise(stays):
+        for pair in itertools.combinations(stays, 2):
             if _seem_one_person(cohort, pair):
                 subjects[list(pair)] = name
     return replace(cohort, subjects=subjects) if (subjects != "").any() else cohort
@@ -28,10 +28,10 @@ def with_namesakes_joined(cohort: Cohort) -> Cohort:
 
 def _seem_one_person(cohort: Cohort, pair: tuple[int, int]) -> bool:
     """By age and sex or, where no age is given, by opening with the same values."""
-    one, other = (cohort.values[cohort.offsets[stay] : cohort.offsets[stay + 1]] for stay in pair)
+    one, other = map(cohort.values_of, pair)
     age, sex = (one[0, column] - other[0, column] for column in map(cohort.schema.index, ("Age", "Gender")))
     if not np.isnan(age):
         return abs(age) <= _YEARS_APART and not abs(sex) > 0
-    hours, is_measured = min(len(one), len(other)), [variable.is_measured for variable in cohort.schema]
-    gaps = (one[:hours] - other[:hours])[:, is_measured]
+    hours = min(len(one), len(other))
+    gaps = (one[:hours] - other[:hours])[:, cohort.schema.are_measured]
     return int((gaps == 0).sum()) >= max(_VALUES_IN_COMMON, int((np.abs(gaps) > 0).sum()))

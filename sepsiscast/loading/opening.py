@@ -24,6 +24,7 @@ from sepsiscast.schema.variables import NO_NEEDS, Needs
 
 MOST_FILES_A_TASK = 512
 _NOT_TABLES = (".xlsx", ".xls", ".ods", ".zip", ".xz", ".bz2", ".7z", ".tar", ".tgz", ".tar.gz")
+_DATABASES = (".db", ".sqlite", ".sqlite3", ".duckdb")
 
 
 def open_source(
@@ -93,6 +94,9 @@ def _existing(path: Path) -> Path:
         raise SepsiscastError(f"{path} is not an ordinary file or folder. Save it to a file first.")
     if path.name.lower().endswith(_NOT_TABLES) and path.is_file():
         raise SepsiscastError(f"{path} is a workbook or an archive. Save or unpack it as CSV first.")
+    if path.suffix.lower() in _DATABASES and path.is_file():
+        advice = "Export its records as CSV first. The service's own is judged by a report or a comparison"
+        raise SepsiscastError(f"{path} is a database. {advice}.")
     return path
 
 

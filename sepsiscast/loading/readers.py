@@ -14,6 +14,7 @@ from sepsiscast.records.cohort import Cohort
 from sepsiscast.records.columns import Columns, Wanted, match_columns
 from sepsiscast.records.evidence import Evidence, tallies_of
 from sepsiscast.records.intake import Intake
+from sepsiscast.records.pressures import pressure_signs
 from sepsiscast.records.stays import RawStays, gather, note_text, stays_of_table
 
 if TYPE_CHECKING:
@@ -112,4 +113,7 @@ def read_hours(cohort: Cohort) -> Iterator[Batch]:
     """A task is hours that were made from events. Their values are clean, but their gaps may have been filled."""
     _, counts, examples = Cleaner(cohort.schema).clean(cohort.values.T, cohort.offsets)
     tallies = tallies_of(cohort.schema, len(cohort.values), counts, examples)
-    yield Batch(cohort, Evidence(len(cohort), len(cohort.values), tallies, findings=cohort.findings))
+    yield Batch(
+        cohort,
+        Evidence(len(cohort), len(cohort.values), tallies, signs=pressure_signs(cohort), findings=cohort.findings),
+    )

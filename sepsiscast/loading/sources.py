@@ -1,12 +1,14 @@
 """Any source of stays, behind one interface: tasks for the workers, a reader of them, and a verdict on the whole."""
 
+import functools
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from sepsiscast.errors import SepsiscastError, all_of
 from sepsiscast.loading.readers import Batch
+from sepsiscast.loading.refusals import refusal
 from sepsiscast.reading import folders
 from sepsiscast.records import verdict
 from sepsiscast.records.evidence import Evidence
@@ -15,6 +17,7 @@ from sepsiscast.schema.variables import NO_NEEDS, Needs
 from sepsiscast.workers import Workers
 
 log = logging.getLogger(__name__)
+Answer = TypeVar("Answer")
 
 
 @dataclass
@@ -39,6 +42,19 @@ class Source:
             if (other := seen.setdefault(name_of(path), path)) is not path:
                 raise SepsiscastError(f"The same patient is given twice: {other} and {path}.")
 
+    def answers(
+        self, answer: Callable[[Batch], Answer], workers: Workers, evidence: Evidence, title: str
+    ) -> Iterator[Answer]:
+        """Each batch's answer, in order. The `evidence` grows meanwhile, and is not yet judged."""
+        work = functools.partial(_read_and_answer, self.reader, answer)
+        for part, answers in workers.map(work, self.tasks(workers), title, self.count):
+            evidence.add(part)
+            yield from answers
+
+    def check_any_stay(self, evidence: Evidence) -> None:
+        if not evidence.stays:
+            raise refusal(evidence.refused) if evidence.refused else SepsiscastError(f"{self.origin} holds no stays.")
+
     def problems(self, evidence: Evidence) -> list[SepsiscastError]:
         return verdict.problems_in(evidence, self.needs, is_folder=self.is_folder)
 
@@ -47,8 +63,17 @@ class Source:
         if problems := self.problems(evidence):
             raise all_of(problem.at(self.origin) for problem in problems)
         findings = verdict.findings_in(evidence)
-        if evidence.tallies and (synonyms := verdict.synonyms_in(evidence)):
-            log.warning(f"{self.origin}: Read {', '.join(synonyms)}.")
-        for note in findings.problems[len(evidence.findings.problems) :]:
+        for note in (*verdict.synonym_notes(evidence), *findings.problems[len(evidence.findings.problems) :]):
             log.warning(f"{self.origin}: {note}")
         return findings
+
+
+def _read_and_answer(
+    reader: Callable[[Any], Iterator[Batch]], answer: Callable[[Batch], Answer], task: Any
+) -> tuple[Evidence, list[Answer]]:
+    evidence, answers = Evidence(), []
+    for batch in reader(task):
+        evidence.add(batch.evidence)
+        if len(batch.cohort):
+            answers.append(answer(batch))
+    return evidence, answers

@@ -1,14 +1,16 @@
 """Reading a source so as to meet all of its problems, where a run stops at the first that blocks it."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from sepsiscast.errors import SepsiscastError, Setting
+from sepsiscast.events.kinds import is_events
+from sepsiscast.events.survey import Survey, survey
 from sepsiscast.loading.cohorts import as_one, read_all
 from sepsiscast.loading.opening import open_source
 from sepsiscast.loading.refusals import refusal
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.records.evidence import Evidence
-from sepsiscast.records.verdict import findings_in
+from sepsiscast.records.verdict import findings_in, synonym_notes
 from sepsiscast.schema.mapping import EVERY_VARIABLE, Mapping
 from sepsiscast.schema.variables import Needs
 from sepsiscast.workers import Workers
@@ -17,13 +19,11 @@ _MOST_READINGS = 6
 _MOST_BAD_FILES = 20
 
 
-class Trial(NamedTuple):
-    cohort: Cohort | None  # As read with the likely remedies; None if no stay could be.
-    evidence: Evidence
-    problems: list[SepsiscastError]
+def try_reading(data: Any, mapping: Mapping, workers: Workers, needs: Needs) -> Survey:
+    return (survey if is_events(data, mapping) else _survey_hours)(data, mapping, workers, needs)
 
 
-def try_reading(data: Any, mapping: Mapping, workers: Workers, needs: Needs) -> Trial:
+def _survey_hours(data: Any, mapping: Mapping, workers: Workers, needs: Needs) -> Survey:
     """One problem can hide another, so it reads again with each likely remedy, until no new one turns up."""
     problems: dict[str, SepsiscastError] = {}
     tried: set[Setting] = set()
@@ -46,7 +46,9 @@ def try_reading(data: Any, mapping: Mapping, workers: Workers, needs: Needs) -> 
         tried |= remedies.keys()
         mapping = with_settings(mapping, list(remedies))
     cohort = as_one(cohorts, evidence, findings_in(evidence)) if cohorts else None
-    return Trial(cohort, evidence, list(problems.values()))
+    sources = {name: (found.column, found.unit or "") for name, found in evidence.found.items()}
+    notes = [*synonym_notes(evidence), *(cohort.findings.problems if cohort else ())]
+    return Survey(cohort, sources, list(problems.values()), notes, [])
 
 
 def _of_files(evidence: Evidence) -> list[SepsiscastError]:

@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+import math
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -11,7 +12,7 @@ from sepsiscast.featurising.featureset import FeatureSet
 from sepsiscast.model.calibration import Calibration
 from sepsiscast.model.forest import Forest
 from sepsiscast.model.forest_tables import parse_forest
-from sepsiscast.model.policy import AlertPolicy, check_threshold, printable_threshold
+from sepsiscast.model.policy import AlertPolicy, check_threshold
 from sepsiscast.schema.variables import Needs, Schema
 from sepsiscast.utility import Utility
 
@@ -51,6 +52,16 @@ class Model:
     def needs(self) -> Needs:
         return self.features.needs
 
+    @property
+    def trained_variables(self) -> dict[str, Any]:
+        """Each variable's `quartiles` and `per_day` in the training data, where the model records them."""
+        return (self.provenance.get("profile") or {}).get("variables", {})
+
+    def risks_and_alarms(self, scores: np.ndarray, hours: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """From the trees' raw scores, and ICULOS as integers."""
+        risks = self.calibration.risk(scores, hours)
+        return risks, self.policy.alarms(risks)
+
     @functools.cached_property
     def digest(self) -> str:
         """Names all that decides this model's risks and alerts."""
@@ -59,10 +70,18 @@ class Model:
 
     def with_policy(self, *, threshold: float | None = None, snooze: int | None = None) -> "Model":
         """The same risks, under another threshold or snooze."""
-        policy = self.policy if snooze is None else replace(self.policy, snooze=snooze)
+        policy = self.policy.overridden(threshold, snooze)
         if threshold is not None:
-            policy = replace(policy, threshold=printable_threshold(check_threshold(threshold)))
+            policy = replace(policy, threshold=printable_threshold(threshold))
         return self if policy == self.policy else replace(self, policy=policy)
 
     def __repr__(self) -> str:
         return f"Model({self.name!r}, threshold={self.threshold:g})"
+
+
+def printable_threshold(threshold: float) -> float:
+    """The greatest risk that prints like `threshold`, so that an alarm always prints above a silence."""
+    printed = f"{threshold:.5e}"
+    digits, exponent = printed.split("e")
+    edge = float(f"{digits}5e{exponent}")
+    return edge if f"{edge:.5e}" == printed else math.nextafter(edge, 0)

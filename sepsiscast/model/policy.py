@@ -1,7 +1,7 @@
 """The one object that decides alarms and alerts, for batch scoring, live scoring, reports and adapting."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -41,6 +41,11 @@ class AlertPolicy:
                 raise SepsiscastError(f"The {name} must be a whole number of hours from {least} to {LONGEST_WAIT:,}.")
         if not self.rise > 1:
             raise SepsiscastError("The rise that breaks a snooze must be a factor above 1.")
+
+    def overridden(self, threshold: float | None = None, snooze: int | None = None) -> "AlertPolicy":
+        """With what a user asked for. The threshold is a risk."""
+        policy = self if snooze is None else replace(self, snooze=snooze)
+        return policy if threshold is None else replace(policy, threshold=check_threshold(threshold))
 
     def alarms(self, risks: np.ndarray) -> np.ndarray:
         """For an array of risks, or for one."""
@@ -103,11 +108,3 @@ def _alerts(
             alerts[row] = True
             alert_hour, alert_risk = hours[row], risks[row]
     return alerts
-
-
-def printable_threshold(threshold: float) -> float:
-    """The greatest risk that prints like `threshold`, so that an alarm always prints above a silence."""
-    printed = f"{threshold:.5e}"
-    digits, exponent = printed.split("e")
-    edge = float(f"{digits}5e{exponent}")
-    return edge if f"{edge:.5e}" == printed else math.nextafter(edge, 0)

@@ -34,6 +34,17 @@ class Cohort:
     def column(self, name: str) -> np.ndarray:
         return self.values[:, self.schema.index(name)]
 
+    def values_of(self, stay: int) -> np.ndarray:
+        return self.values[self.offsets[stay] : self.offsets[stay + 1]]
+
+    def first_values(self, name: str) -> np.ndarray:
+        """Shape (stays,): a variable's first value in each stay; NaN where it has none."""
+        values, firsts = self.column(name), np.full(len(self), np.nan)
+        rows = np.flatnonzero(~np.isnan(values))
+        rows = rows[np.diff(self.stay_of_row[rows], prepend=-1) > 0]
+        firsts[self.stay_of_row[rows]] = values[rows]
+        return firsts
+
     def values_for(self, schema: Schema) -> np.ndarray:
         """The values in another schema's columns. A variable that this cohort lacks was never measured."""
         if schema.names == self.schema.names:
@@ -54,6 +65,9 @@ class Cohort:
         number_of: dict[object, int] = {}
         keys = (subject or (stay,) for stay, subject in enumerate(self.subjects.tolist()))
         return np.array([number_of.setdefault(key, len(number_of)) for key in keys], dtype=int)
+
+    def people_among(self, stays: np.ndarray) -> int:
+        return int(np.count_nonzero(np.bincount(self.people[stays])))
 
     @property
     def input_order(self) -> np.ndarray:
@@ -92,6 +106,10 @@ class Cohort:
     @property
     def septic(self) -> np.ndarray:
         return ~np.isnan(self.onsets)
+
+    @property
+    def septic_count(self) -> int | None:
+        return int(self.septic.sum()) if self.labelled else None
 
     @property
     def admitted_septic(self) -> np.ndarray:
@@ -158,7 +176,7 @@ class Cohort:
 
     def counted_rows(self, late: float = HOURS_KEPT_AFTER_ONSET) -> np.ndarray:
         """The rows that count in fitting and reports: no warning is of use long after onset, or if it came first."""
-        return ~(self.after_onset > max(late, HOURS_KEPT_AFTER_ONSET)) & ~self.admitted_septic[self.stay_of_row]
+        return ~(self.after_onset > hours_counted_after_onset(late)) & ~self.admitted_septic[self.stay_of_row]
 
     def parts(self, rows_each: int) -> Iterator["Cohort"]:
         """Consecutive runs of whole stays, of about this many rows each, sharing this cohort's memory."""
@@ -166,6 +184,10 @@ class Cohort:
         for first, end in itertools.pairwise(cuts):
             offsets = self.offsets[first : end + 1]
             yield self._taking(slice(offsets[0], offsets[-1]), slice(first, end), offsets - offsets[0])
+
+
+def hours_counted_after_onset(late: float) -> float:
+    return max(late, HOURS_KEPT_AFTER_ONSET)
 
 
 def concatenate(cohorts: Sequence[Cohort]) -> Cohort:

@@ -75,11 +75,15 @@ class Columns:
         units = {name: found.unit for name, found in self.found.items() if found.unit is not None}
         return {name: known_conversion(self.schema[name], unit) for name, unit in units.items()}
 
+    @property
+    def onset_unit(self) -> Conversion:
+        """The clock's, unless it has its own."""
+        return self.conversions.get(ONSET) or self.conversions.get("ICULOS", Conversion())
+
     @functools.cached_property
     def rules(self) -> dict[str, NumberRule]:
         """By column."""
-        clock = self.conversions.get("ICULOS", Conversion())
-        conversions = self.conversions | {ONSET: self.conversions.get(ONSET, clock)}
+        conversions = self.conversions | {ONSET: self.onset_unit}
         return {
             found.column: number_rule(self.schema[name], self.wanted.mapping, conversions.get(name))
             for name, found in self.found.items()

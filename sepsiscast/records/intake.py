@@ -12,6 +12,7 @@ from sepsiscast.records.cohort import Cohort
 from sepsiscast.records.columns import Wanted
 from sepsiscast.records.evidence import Evidence, tallies_of
 from sepsiscast.records.labels import has_label_values, label_signs, onsets_of
+from sepsiscast.records.pressures import pressure_signs
 from sepsiscast.records.sense import odd_stays
 from sepsiscast.records.stays import RawStays
 from sepsiscast.schema.mapping import Mapping
@@ -43,7 +44,7 @@ def take_records(stays: RawStays) -> Intake:
     cohort, evidence = as_cohort(stays, values, schema)
     tallies = tallies_of(schema, len(values), counts, examples)
     evidence.tallies = {name: tally for name, tally in tallies.items() if name not in stays.columns.wanted.optional}
-    evidence.signs += clock_signs(stays)
+    evidence.signs += clock_signs(stays) + pressure_signs(cohort)
     return Intake(cohort, evidence, odd_stays(schema, counts, stays.columns, cohort.lengths))
 
 

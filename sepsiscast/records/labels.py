@@ -9,10 +9,9 @@ import numpy as np
 from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.records.preprocessing import SENTINEL
 from sepsiscast.records.stays import RawStays
-from sepsiscast.schema.units import Conversion
 from sepsiscast.schema.variables import LABEL, LABEL_LEAD, ONSET
 
-_FAR = 720  # Hours. An onset a month outside its stay's record is suspect.
+_FAR = 720  # Hours. A record may be only part of its stay, but an onset a month outside it is suspect.
 _LONGEST_ALL_POSITIVE = 12  # Rows. The challenge's records end 3 hours after onset.
 _WELL = "Leave it empty for a patient with no sepsis"
 
@@ -41,16 +40,20 @@ def onsets_of(stays: RawStays, *, label_may_fall: bool = False) -> np.ndarray:
     return np.fmin.reduceat(np.where(labels == 1, hours, np.nan), starts) + LABEL_LEAD
 
 
+def is_far_from_stay(onsets: np.ndarray, last_hours: np.ndarray | float, reach: float = _FAR) -> np.ndarray:
+    return (onsets > last_hours + reach) | (onsets < -reach)
+
+
 def _given_onsets(stays: RawStays) -> np.ndarray:
-    given, units = stays.column(ONSET), stays.columns.conversions
-    hours = np.round(given * units.get(ONSET, units.get("ICULOS", Conversion())).scale, 9)
+    given = stays.column(ONSET)
+    hours = np.round(given * stays.columns.onset_unit.scale, 9)
     onsets = np.fmin.reduceat(hours, stays.offsets[:-1])
     cause = "{} is a second onset for the same patient. It must be the onset's ICULOS, and not a flag"
     stays.flag(hours > onsets[stays.stay_of_row], ONSET, cause)
     last = stays.column("ICULOS")[stays.offsets[1:] - 1][stays.stay_of_row]
     if "ICULOS" not in stays.columns.found and len(hours) == len(onsets):  # A list of stays does not show their ends.
         last = np.inf
-    far = (hours > last + _FAR) | (hours < -_FAR)
+    far = is_far_from_stay(hours, last)
     for value in np.unique(given[far]):
         if SENTINEL.fullmatch(text := f"{value:.0f}") or np.isinf(value):
             advice = Setting("missing", text, ONSET, likely=True)

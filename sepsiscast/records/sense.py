@@ -60,10 +60,10 @@ def odd_stays(
     """Stays whose values would mislead, so that they would be refused alone."""
     odd = np.maximum(counts[..., BEYOND], counts[..., SMALL] * [name in LARGE_VITALS for name in schema.names])
     odd = np.maximum(odd, counts[..., ZERO] * list(map(is_never_zero, schema)))
-    is_odd = (odd >= FEW) & (odd * 3 >= counts[..., MEASURED]) & [each.is_measured for each in schema]
+    is_odd = (odd >= FEW) & (odd * 3 >= counts[..., MEASURED]) & schema.are_measured
     is_suspect = may_be_filled(schema, counts) & columns.wanted.counts_measurements
     lost = counts[..., IMPOSSIBLE] - counts[..., ZERO]
-    is_lost = (lost >= FEW) & (2 * lost > counts[..., MEASURED]) & [each.is_measured for each in schema]
+    is_lost = (lost >= FEW) & (2 * lost > counts[..., MEASURED]) & schema.are_measured
     is_garbled = is_lost.sum(axis=1) >= FEW
     for stay in np.flatnonzero(is_odd.any(axis=1) | is_suspect | is_garbled).tolist():
         tallies = tallies_of(schema, lengths[stay], counts[stay : stay + 1], np.full(len(schema), np.nan))

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-HOUR = 3600
+HOUR = 3600  # Seconds.
 DAY = 24 * HOUR
+LOOK_BACK = DAY  # How long before admission a measurement still counts.
 TREATMENT_REACH = 7 * DAY  # A culture, and then a whole course of antibiotics, can lie this far outside a stay.
 _STAY_STRIDE = 1 << 33  # Further than any two times of one stay lie apart.
 

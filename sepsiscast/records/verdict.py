@@ -9,6 +9,7 @@ from sepsiscast.records.evidence import Evidence
 from sepsiscast.records.filling import filled_variables, filling_note, filling_problem
 from sepsiscast.records.findings import Findings
 from sepsiscast.records.labels import label_problems, onset_problems
+from sepsiscast.records.pressures import pressure_problems
 from sepsiscast.records.sense import value_problems
 from sepsiscast.schema.names import SYNONYM
 from sepsiscast.schema.variables import Needs
@@ -22,7 +23,7 @@ def problems_in(evidence: Evidence, needs: Needs, *, is_folder: bool) -> list[Se
     problems = [
         *evidence.problems,
         *clock_problems(evidence.signs, evidence.hours),
-        *(values or filter(None, [evidence.odd_stay])),
+        *(values or filter(None, [evidence.odd_stay, *pressure_problems(evidence.signs)])),
         *onset_problems(evidence.signs, evidence.stays),
     ]
     if evidence.tallies:  # `evaluate` scores any labels that the official scorer does.
@@ -38,13 +39,14 @@ def findings_in(evidence: Evidence) -> Findings:
     return evidence.findings.merged(Findings((), notes, filled, tuple(evidence.unused)))
 
 
-def synonyms_in(evidence: Evidence) -> list[str]:
-    """The names and units that were understood without being declared."""
-    return [
+def synonym_notes(evidence: Evidence) -> list[str]:
+    """The names and units that were understood without being declared, if there are any."""
+    synonyms = [
         f"{found.column} as {name}" + f" in {found.unit}" * bool(found.unit)
         for name, found in evidence.found.items()
         if found.rank == SYNONYM
     ]
+    return [f"Read {', '.join(synonyms)}."] if synonyms and evidence.tallies else []
 
 
 def _notes(evidence: Evidence) -> Iterator[str]:

@@ -9,6 +9,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
 from sepsiscast.drawing import AMBER, BLUE, GREEN, GREY, ORANGE, PINK, SKY, legend_above, literal, new_axes
+from sepsiscast.evaluation.baselines import CUT_OFFS
 
 Numbers = dict[str, Any]
 
@@ -79,7 +80,8 @@ def decision_curve(numbers: Numbers) -> Figure:
     rules, prevalence = numbers["decision_curve"], numbers["calibration"]["prevalence"]
     for model, look in _models(numbers):
         axes.plot(rules["thresholds"], 1000 * np.array(model["net_benefit"]), markevery=4, **look)
-    axes.plot(rules["thresholds"], 1000 * np.array(rules["NEWS"]), "--", color="black", label="NEWS 5 or more")
+    news = f"NEWS {CUT_OFFS['NEWS']} or more"
+    axes.plot(rules["thresholds"], 1000 * np.array(rules["NEWS"]), "--", color="black", label=news)
     axes.plot(rules["thresholds"], 1000 * np.array(rules["always"]), ":", color=GREY, label="Always alarm")
     axes.axhline(0, color=GREY, linewidth=1, label="Never alarm")
     axes.set(xlim=(0, None), ylim=(-250 * prevalence, 1000 * prevalence))

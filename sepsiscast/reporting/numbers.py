@@ -75,7 +75,7 @@ def _cohort_numbers(contenders: Sequence[Contender]) -> dict[str, Any]:
     return {
         "stays": len(cohort),
         "hours": len(cohort.values),
-        "septic": int(cohort.septic.sum()) if cohort.labelled else None,
+        "septic": cohort.septic_count,
         "flow": cohort.findings.flow,
         "admission_years": admission_years(cohort),
         "patients": patient_table(cohort),

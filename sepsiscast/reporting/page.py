@@ -6,31 +6,40 @@ import math
 from pathlib import Path
 from typing import Any
 
-from sepsiscast.errors import SepsiscastError, require
-from sepsiscast.evaluation.baselines import CUT_OFFS
+from sepsiscast.errors import require
+from sepsiscast.evaluation.baselines import CUT_OFFS, FULLY_AWAKE
 from sepsiscast.evaluation.comparison import FIGURES
+from sepsiscast.evaluation.curves import HOURS_EARLIER
 from sepsiscast.evaluation.intervals import RESAMPLES, format_number
 from sepsiscast.evaluation.privacy import FEWEST_PEOPLE
+from sepsiscast.evaluation.stress import LONG_STAY_ROWS
+from sepsiscast.records.cohort import hours_counted_after_onset
 from sepsiscast.reporting.numbers import FORMAT
+from sepsiscast.schema.variables import LABEL_LEAD
 from sepsiscast.writing import files
 
 _NO_FIGURE = "\N{EN DASH}"
 
 
+def numbers_path(page: Path) -> Path:
+    return page.with_suffix(".json")
+
+
 def check_report_path(path: Path) -> None:
+    def is_report(old: Path) -> bool:
+        return f'"{FORMAT}"'.encode() in files.head(old)
+
     require("matplotlib", "report")
     require("jinja2", "report")
-    if path.suffix.lower() not in (".html", ".htm"):
-        raise SepsiscastError(f"{path}: the report's name must end in .html.")
-    for each in (path, path.with_suffix(".json")):
-        files.check_replaceable(each, "a sepsiscast report", lambda old: f'"{FORMAT}"'.encode() in files.head(old))
+    files.check_replaceable(path, "a sepsiscast report", is_report, [".html", ".htm"])
+    files.check_replaceable(numbers_path(path), "a sepsiscast report", is_report)
 
 
 def report_files(numbers: dict[str, Any], path: Path) -> dict[Path, bytes]:
     check_report_path(path)
     return {
         path: _render(numbers).encode(errors="replace"),
-        path.with_suffix(".json"): json.dumps(numbers, indent=1, allow_nan=False).encode(),
+        numbers_path(path): json.dumps(numbers, indent=1, allow_nan=False).encode(),
     }
 
 
@@ -59,6 +68,11 @@ def _render(numbers: dict[str, Any]) -> str:
         compared_figures=FIGURES,
         fewest=FEWEST_PEOPLE,
         resamples=RESAMPLES,
+        label_lead=LABEL_LEAD,
+        hours_counted_after_onset=hours_counted_after_onset,
+        long_stay=LONG_STAY_ROWS,
+        hours_earlier=HOURS_EARLIER,
+        fully_awake=FULLY_AWAKE,
     )
 
 

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from sepsiscast.drawing import BLUE, GREEN, GREY, ORANGE, legend_above, new_axes
+from sepsiscast.evaluation.curves import HOURS_EARLIER
 
 _FALSE_POSITIVES = "False-positive rate (share of non-septic patients)"
 
@@ -31,7 +32,7 @@ def score_over_time(data: dict[str, Any], threshold: float | None) -> Figure:
     axes.plot(data["hours"], _floats(data["septic"]), color=ORANGE, label="Septic")
     axes.plot(data["hours"], _floats(data["non_septic"]), "--", color=BLUE, label="Non-septic")
     _mark_threshold(axes.axhline, threshold)
-    axes.set_ylim(bottom=0)
+    axes.set(xlim=(data["hours"][0], data["hours"][-1]), ylim=(0, None))
     return legend_above(figure)
 
 
@@ -64,9 +65,9 @@ def detection_time(data: dict[str, Any], threshold: float | None) -> Figure:
 
 
 def rise_before_onset(data: dict[str, Any], threshold: float | None) -> Figure:
-    figure, axes = new_axes("Score at onset minus 15 h before (probability)", "Septic patients")
+    figure, axes = new_axes(f"Score at onset minus {HOURS_EARLIER} h before (probability)", "Septic patients")
     middle, counts, edges = len(data["counts"]) // 2, data["counts"], data["edges"]
-    axes.stairs(counts[:middle], edges[: middle + 1], fill=True, color=BLUE, label="Higher 15 h before")
+    axes.stairs(counts[:middle], edges[: middle + 1], fill=True, color=BLUE, label=f"Higher {HOURS_EARLIER} h before")
     axes.stairs(counts[middle:], edges[middle:], fill=True, color=ORANGE, label="As high or higher at onset")
     return legend_above(figure)
 

@@ -11,7 +11,7 @@ import numpy as np
 from sepsiscast.evaluation import curves
 from sepsiscast.evaluation.alarms import burden, false_alarms_by_hour
 from sepsiscast.evaluation.alerts import AlertCounts, alert_estimates, alert_values, warning_hours
-from sepsiscast.evaluation.baselines import has_gcs
+from sepsiscast.evaluation.baselines import SCORES, has_gcs
 from sepsiscast.evaluation.budget import steps_around
 from sepsiscast.evaluation.calibration import calibration
 from sepsiscast.evaluation.contenders import Contender, alert_rule, rule_beside
@@ -22,7 +22,6 @@ from sepsiscast.evaluation.profile import quartiles
 from sepsiscast.evaluation.subgroups import onset_bands
 from sepsiscast.evaluation.summary import Scored
 from sepsiscast.evaluation.verdict import against_news, against_no_alerts
-from sepsiscast.featurising.points import SCORES
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.schema.variables import Schema
 from sepsiscast.utility import normalised_utility
@@ -145,7 +144,7 @@ def _group(scored: Scored, counts: AlertCounts, group: Group) -> dict[str, Any]:
         return row
     scored, counts = scored.pick(stays), counts.pick(stays)
     cohort, alerts = scored.cohort, alert_estimates(scored.cohort, counts)
-    row |= {"septic": cohort.septic.sum() if cohort.labelled else None, "alerted_stays": counts.alerted.mean()}
+    row |= {"septic": cohort.septic_count, "alerted_stays": counts.alerted.mean()}
     if not has_enough_outcomes(cohort):
         return row | {"alerts": {"load": alerts["load"]}}
     risks = {"mean_risk": scored.risks.mean(), "prevalence": cohort.labels.mean()}

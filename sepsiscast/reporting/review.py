@@ -11,17 +11,14 @@ from sepsiscast.errors import SepsiscastError
 from sepsiscast.evaluation.alerts import is_timely
 from sepsiscast.evaluation.contenders import Contender
 from sepsiscast.events.stamps import hour_ends
-from sepsiscast.writing import files
-from sepsiscast.writing.tables import as_written, column_names
+from sepsiscast.writing.tables import as_written, check_table_path
 
 _COLUMNS = ["model", "site", "patient", "finding", "why", "ICULOS", "time", "risk", "SepsisOnset"]
 
 
 def check_review_path(path: Path) -> None:
     """A list to which a reviewer has added a column is no longer ours to replace."""
-    if path.suffix.lower() != ".csv":
-        raise SepsiscastError(f"{path}: the name of the list for chart review must end in .csv.")
-    files.check_replaceable(path, "an unmarked list for chart review", lambda old: column_names(old) == _COLUMNS)
+    check_table_path(path, "an unmarked list for chart review", lambda names: names == _COLUMNS, [".csv"])
 
 
 def review_file(contenders: Sequence[Contender], window: float) -> bytes:

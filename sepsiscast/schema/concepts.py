@@ -9,7 +9,7 @@ GCS_PARTS = (
 )
 VASOPRESSORS = ("Norepinephrine", "Epinephrine", "Dopamine", "Dobutamine")
 ANTIBIOTICS = INTRAVENOUS, NOT_INTRAVENOUS = "Antibiotic", "OtherAntibiotic"
-CULTURES = ("BloodCulture", "OtherCulture")
+CULTURES = BLOOD_CULTURE, OTHER_CULTURE = "BloodCulture", "OtherCulture"
 TREATMENTS = (*ANTIBIOTICS, *CULTURES)
 YES_OR_NO = ("Ventilation", "ArterialSample")
 

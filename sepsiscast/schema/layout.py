@@ -2,10 +2,11 @@
 
 import re
 import zoneinfo
-from dataclasses import dataclass, field, fields
-from typing import Any, TypeVar
+from dataclasses import dataclass, field
+from typing import Any, TypeVar, get_type_hints
 
 from sepsiscast.errors import SepsiscastError
+from sepsiscast.schema.shapes import check_settings
 
 DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
 Section = TypeVar("Section")
@@ -111,51 +112,41 @@ class Layout:
         return self.stays.file != StaysTable.file or [table.file for table in self.events] != [EventsTable.file]
 
 
-KEYS = tuple(key.name for key in fields(Layout))
+_CLOCK_KEYS = ("time_zone", "time_format", "date_order")
+_CODE_KEYS = ("codes", "patterns", "drugs")
+# As a mapping file holds them. What a section holds is checked with that section.
+SHAPES: dict[str, Any] = dict.fromkeys(get_type_hints(Layout), dict) | dict.fromkeys(_CLOCK_KEYS, str)
+SHAPES["events"] |= list
 
 
 def parse_layout(settings: dict[str, Any]) -> Layout:
-    """From those keys of a mapping file that are in KEYS."""
+    """From those keys of a mapping file that have one of the SHAPES."""
     parsed = dict(settings)
     sections = {"stays": StaysTable, "meds": MedsCodes, "fhir": FhirEncounters, "hourly": HourlyFiles}
     for key in sections.keys() & settings.keys():
         parsed[key] = _section(sections[key], settings[key], f"[{key}]")
-    if tables := settings.get("events"):
+    if tables := parsed.pop("events", None):
         listed = tables if isinstance(tables, list) else [tables]
         parsed["events"] = tuple(_section(EventsTable, table, "[[events]]") for table in listed)
-    for key in {"codes", "patterns", "drugs"} & settings.keys():
-        for stray in {"time_zone", "time_format", "date_order"} & _table(settings[key], f"[{key}]").keys():
+    for key in settings.keys() & _CODE_KEYS:
+        for stray in settings[key].keys() & _CLOCK_KEYS:
             raise SepsiscastError(f"{stray} stands under [{key}]. Move it to the top, above the first [heading].")
         parsed[key] = {
             code: _section(Code, {"variable": entry} if isinstance(entry, str) else entry, f"[{key}] {code!r}")
             for code, entry in settings[key].items()
         }
-    layout = _section(Layout, parsed, "the mapping")
+    layout = Layout(**parsed)
     _check(layout)
     return layout
 
 
-def _table(given: Any, where: str) -> dict[str, Any]:
-    if not isinstance(given, dict):
-        raise SepsiscastError(f"{where} must be a table of names and values, not {given!r}.")
-    return given
-
-
 def _section(kind: type[Section], given: Any, where: str) -> Section:
-    usual = vars(kind())
-    settings = {}
-    for key, value in _table(given, where).items():
-        if key not in usual:
-            raise SepsiscastError(f"{where} has no setting {key!r}. Its settings are: {', '.join(usual)}.")
-        if usual[key] == () and isinstance(value, str | list):
-            value = (value,) if isinstance(value, str) else tuple(map(str, value))
-        fits = isinstance(value, int | float if usual[key] is None else type(usual[key]))
-        if fits and isinstance(value, dict) and kind is not Layout:
-            fits = all(isinstance(entry, int | float if key == "values" else str) for entry in value.values())
-        if not fits:
-            raise SepsiscastError(f"{where}: {key} cannot be {value!r}.")
-        settings[key] = value
-    return kind(**settings)
+    """A list of columns may be one name, and may hold numbers."""
+    shapes = get_type_hints(kind)
+    lists = {key for key, shape in shapes.items() if shape == tuple[str, ...]}
+    check_settings(given, shapes | dict.fromkeys(lists, str | list[str | float]), where)
+    listed = {key: [given[key]] if isinstance(given[key], str) else given[key] for key in lists & given.keys()}
+    return kind(**given | {key: tuple(map(str, names)) for key, names in listed.items()})
 
 
 def _check(layout: Layout) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.schema.layout import Layout
 from sepsiscast.schema.names import DECLARED, Match, match_name, plain, stated_unit, unit_under_name
+from sepsiscast.schema.shapes import fits
 from sepsiscast.schema.units import conversion, known_conversion
 from sepsiscast.schema.variables import BUILT_IN, CHALLENGE, GCS, Needs, Schema, Variable
 
@@ -38,7 +39,7 @@ class Mapping:
 
     def __post_init__(self) -> None:
         for name, table in (("columns", self.columns), ("units", self.units)):
-            if not isinstance(table, dict) or not all(isinstance(text, str) for text in (*table, *table.values())):
+            if not fits(table, dict[str, str]):
                 raise SepsiscastError(Setting(name), " must be a dictionary from text to text.")
         self._names_sepsis, self.sepsis = bool(self.sepsis), self.sepsis or SEPSIS_DEFINITIONS[0]
         self.ignore, self.kept = _listed(self.ignore), _listed(self.kept)

@@ -7,27 +7,30 @@ from typing import Any
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.schema import layout
+from sepsiscast.schema.shapes import check_settings
 from sepsiscast.schema.variables import Variable, variable_from
 
 _BUILT_IN = Path(__file__).with_name("mappings")
 _LARGEST = 1 << 24
 _DEEPEST = 8
-_TEXT, _TEXTS, _NAMES, _VALUES = "text", "a list of names", "a table of names", "a value, a list or a table of values"
-_SHAPES = {
-    "extends": _TEXT,
-    "patient_column": _TEXT,
-    "subject_column": _TEXT,
-    "site_column": _TEXT,
-    "decimal": _TEXT,
-    "sepsis": _TEXT,
-    "ignore": _TEXTS,
-    "columns": _NAMES,
-    "units": _NAMES,
-    "missing": _VALUES,
-    "sex": "a table of codes",
-    "variables": "a list of names, or a table for each variable",
+_VALUES = str | float | list[str | float]
+_SHAPES: dict[str, Any] = {
+    **dict.fromkeys(("extends", "patient_column", "subject_column", "site_column", "decimal", "sepsis"), str),
+    "ignore": str | list[str],
+    "columns": dict[str, str],
+    "units": dict[str, str],
+    "missing": _VALUES | dict[str, _VALUES],
+    "sex": dict[str, _VALUES],
+    "variables": str | list[str] | dict[str, dict],
 }
-_VARIABLE_KEYS = ("unit", "range", "kind", "title", "normal", "units")
+_VARIABLE_SHAPES: dict[str, Any] = {
+    "unit": str,
+    "range": list,
+    "kind": str,
+    "title": str,
+    "normal": list,
+    "units": dict,
+}
 
 
 def built_in_names() -> list[str]:
@@ -39,7 +42,7 @@ def read_settings(choice: str | os.PathLike[str]) -> dict[str, Any]:
     if not isinstance(choice, str | os.PathLike):
         raise SepsiscastError("a mapping is a sepsiscast.Mapping, a file, or the name of a built-in one.")
     settings = _with_ancestors(os.fspath(choice), Path(), _DEEPEST)
-    events = {key: settings.pop(key) for key in layout.KEYS if key in settings}
+    events = {key: settings.pop(key) for key in layout.SHAPES if key in settings}
     own = settings.get("variables", [])
     if isinstance(own, dict):
         settings["variables"] = [_own_variable(name, entry) for name, entry in own.items()]
@@ -56,11 +59,7 @@ def _with_ancestors(choice: str, folder: Path, depth: int) -> dict[str, Any]:
         settings = tomllib.loads(path.read_text("utf-8-sig"))
     except (ValueError, RecursionError) as error:
         raise SepsiscastError(f"it is not TOML in UTF-8: {error}.") from error
-    for key, value in settings.items():
-        if key not in (*_SHAPES, *layout.KEYS):
-            raise SepsiscastError(f"there is no setting {key!r}. They are: {', '.join([*_SHAPES, *layout.KEYS])}.")
-        if key in _SHAPES and not _fits(key, value):
-            raise SepsiscastError(f"{key} must be {_SHAPES[key]}. A setting belongs to the last [heading] above it.")
+    check_settings(settings, _SHAPES | layout.SHAPES, "the mapping")
     if "extends" not in settings:
         return settings
     parent = _with_ancestors(settings.pop("extends"), path.parent, depth - 1)
@@ -70,22 +69,10 @@ def _with_ancestors(choice: str, folder: Path, depth: int) -> dict[str, Any]:
     return parent
 
 
-def _fits(key: str, value: Any) -> bool:
-    if isinstance(value, dict):
-        if _SHAPES[key] == _NAMES:
-            return all(isinstance(entry, str) for entry in value.values())
-        if key == "variables":
-            return all(isinstance(entry, dict) for entry in value.values())
-        return key in ("missing", "sex") and not any(isinstance(entry, dict) for entry in value.values())
-    if key == "missing":
-        return True
-    names = value if isinstance(value, list) and key in ("ignore", "variables") else [value]
-    return key not in ("columns", "units", "sex") and all(isinstance(name, str) for name in names)
-
-
 def _own_variable(name: str, entry: dict[str, Any]) -> Variable:
     try:
-        if set(entry) - set(_VARIABLE_KEYS) or entry.get("kind", "lab") not in ("vital", "lab", "fixed"):
+        check_settings(entry, _VARIABLE_SHAPES, name)
+        if entry.get("kind", "lab") not in ("vital", "lab", "fixed"):
             raise ValueError
         variable = variable_from(name, entry)
         normal = variable.normal and (float(min(variable.normal)), float(max(variable.normal)))
@@ -93,8 +80,8 @@ def _own_variable(name: str, entry: dict[str, Any]) -> Variable:
         return variable._replace(
             unit=variable.unit.strip(), title=variable.title.strip(), low=low, high=high, normal=normal
         )
-    except (ValueError, TypeError, AttributeError, ZeroDivisionError) as error:
+    except (ValueError, TypeError, ZeroDivisionError) as error:
         raise SepsiscastError(
-            f'[variables.{name}] takes {", ".join(_VARIABLE_KEYS)}, as in unit = "mg/L", range = [0, 1000] and '
+            f'[variables.{name}] takes {", ".join(_VARIABLE_SHAPES)}, as in unit = "mg/L", range = [0, 1000] and '
             'kind = "vital", "lab" or "fixed".'
         ) from error

@@ -72,6 +72,10 @@ class Schema:
     def names(self) -> tuple[str, ...]:
         return tuple(variable.name for variable in self.variables)
 
+    @property
+    def are_measured(self) -> list[bool]:
+        return [variable.is_measured for variable in self.variables]
+
     def __hash__(self) -> int:
         return hash(self.names)
 

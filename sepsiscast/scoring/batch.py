@@ -35,8 +35,7 @@ def tree_scores_in_parallel(model: Model, cohort: Cohort, workers: Workers) -> n
 def score_cohort(model: Model, cohort: Cohort, workers: Workers | None = None) -> tuple[np.ndarray, np.ndarray]:
     """Each hour's risk and alarm. Without `workers` it runs on the calling thread."""
     scores = tree_scores_in_parallel(model, cohort, workers) if workers else tree_scores(model, cohort)
-    risks = model.calibration.risk(scores, cohort.hours)
-    return risks, model.policy.alarms(risks)
+    return model.risks_and_alarms(scores, cohort.hours)
 
 
 def hourly_answers(model: Model, cohort: Cohort, workers: Workers | None = None) -> tuple[np.ndarray, ...]:

@@ -1,15 +1,13 @@
 """Scoring records on disk into prediction files or a table, in bounded batches."""
 
 import functools
-from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.events.stamps import hour_ends
 from sepsiscast.loading.opening import open_source
 from sepsiscast.loading.readers import Batch
-from sepsiscast.loading.refusals import refusal
 from sepsiscast.loading.sources import Source
 from sepsiscast.model.model import Model
 from sepsiscast.reading.folders import name_of, stem_of
@@ -26,7 +24,6 @@ from sepsiscast.writing.withdrawing import withdrawing
 if TYPE_CHECKING:
     import polars as pl
 
-Answer = TypeVar("Answer")
 
 # Whoever gives such a name wants one file, and would not expect a folder of that name.
 _NOT_WRITTEN = ".psv .txt .json .jsonl .ndjson .xls .xlsx .ods .arrow .feather .gz .zip".split()
@@ -58,8 +55,9 @@ def _write_folder(model: Model, source: Source, target: Path, workers: Workers) 
     names, evidence = set(source.file_names or ()), Evidence()
     with prediction_folder(target, names) as folder, withdrawing(target / name for name in names):
         source.check_distinct(name_of)
-        for _ in _answers(source, functools.partial(_write_files, model, folder), workers, evidence):
+        for _ in source.answers(functools.partial(_write_files, model, folder), workers, evidence, "Scoring"):
             pass
+        source.conclude(evidence)
         folder.withdraw(map(name_of, evidence.refused))
     return evidence
 
@@ -68,33 +66,11 @@ def _write_table(model: Model, source: Source, target: Path, workers: Workers) -
     evidence = Evidence()
     with prediction_table(target) as append, withdrawing([target]):
         source.check_distinct()
-        for frame in _answers(source, functools.partial(_frame_of, model), workers, evidence):
+        for frame in source.answers(functools.partial(_frame_of, model), workers, evidence, "Scoring"):
             append(frame)
-        if not evidence.stays:
-            raise refusal(evidence.refused) if evidence.refused else SepsiscastError(f"{source.origin} holds no stays.")
+        source.conclude(evidence)
+        source.check_any_stay(evidence)
     return evidence
-
-
-def _answers(
-    source: Source, answer: Callable[[Batch], Answer], workers: Workers, evidence: Evidence
-) -> Iterator[Answer]:
-    """Each batch's answer, in order. The `evidence` grows meanwhile, and is judged after the last."""
-    work = functools.partial(_read_and_answer, source.reader, answer)
-    for part, answers in workers.map(work, source.tasks(workers), "Scoring", source.count):
-        evidence.add(part)
-        yield from answers
-    source.conclude(evidence)
-
-
-def _read_and_answer(
-    reader: Callable[[Any], Iterator[Batch]], answer: Callable[[Batch], Answer], task: Any
-) -> tuple[Evidence, list[Answer]]:
-    evidence, answers = Evidence(), []
-    for batch in reader(task):
-        evidence.add(batch.evidence)
-        if len(batch.cohort):
-            answers.append(answer(batch))
-    return evidence, answers
 
 
 def _write_files(model: Model, folder: PredictionFolder, batch: Batch) -> None:

@@ -14,19 +14,16 @@ from sepsiscast.records.cohort import Cohort
 from sepsiscast.schema.mapping import Mapping
 from sepsiscast.scoring.batch import score_cohort
 from sepsiscast.workers import Workers
-from sepsiscast.writing.files import check_replaceable
-from sepsiscast.writing.tables import column_names, table_writer
+from sepsiscast.writing.tables import check_table_path, table_writer
 
 _PROBABILITY = "predicted_boolean_probability"
 
 
 def write_meds_predictions(model: Model, source: Any, target: Path, mapping: Mapping, workers: Workers) -> int:
     """Gives the number of hours. `boolean_value` is the hour's SepsisLabel, and is left out where there is none."""
-    if target.suffix.lower() != ".parquet":
-        raise SepsiscastError(f"{target}: MEDS predictions are Parquet. Give a name that ends in .parquet.")
+    check_table_path(target, "MEDS predictions", lambda names: _PROBABILITY in names, [".parquet"])
     if not is_events(source, mapping):
         raise SepsiscastError(f"{source} holds no timestamped events, and a MEDS prediction needs a time.")
-    check_replaceable(target, "MEDS predictions", lambda path: _PROBABILITY in column_names(path))
     hours = 0
     with table_writer(target) as append:
         for cohort in event_cohorts(source, mapping, workers, model.needs):

@@ -16,7 +16,7 @@ def stay_state(bed: Bed, now: int, stale_after: float) -> dict[str, Any]:
         "admitted": clock.as_text(stay.admitted),
         "discharged": None if stay.discharged is None else clock.as_text(stay.discharged),
         "measured": None if bed.measured is None else clock.as_text(bed.measured),
-        "data_age_minutes": None if age is None else round(age / clock.MINUTE, 1),
+        "data_age_minutes": None if age is None else round(age / clock.MINUTE_US, 1),
         "stale": age is None or age > stale_after,
     }
 

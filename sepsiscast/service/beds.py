@@ -11,21 +11,22 @@ import polars as pl
 from sepsiscast.events.codebook import Codebook
 from sepsiscast.events.hours import (
     OUTSIDE,
+    hour_at,
     hour_of,
     hourly_values,
     seconds_since,
     seconds_until_leaving,
     with_stay_columns,
 )
-from sepsiscast.events.stamps import as_datetimes
 from sepsiscast.events.stays import AS_WRITTEN, decode_stays, stay_variables
+from sepsiscast.events.times import NEVER
 from sepsiscast.model.model import Model
 from sepsiscast.records import timeline
 from sepsiscast.schema.concepts import GCS_PARTS
 from sepsiscast.schema.variables import GCS, LAST_HOUR
 from sepsiscast.scoring.history import History
 from sepsiscast.service import clock
-from sepsiscast.service.event_rows import decode_events
+from sepsiscast.service.event_rows import decode_events, instants
 from sepsiscast.service.stay_rows import stays_table
 from sepsiscast.service.store import Stay, Store
 
@@ -43,15 +44,11 @@ class Readings(NamedTuple):
     available: np.ndarray
 
 
-def instants(name: str, moments: Sequence[int]) -> pl.Series:
-    return as_datetimes(np.array(moments, dtype=np.int64), "UTC").alias(name)
-
-
 def hours_of(stays: Sequence[Stay], owner: np.ndarray, time: np.ndarray, available: np.ndarray) -> np.ndarray:
     """Shape (events, 3): each one's `at` and `known` on the clock of `stays[owner]`, and its hour there or OUTSIDE."""
-    admitted = np.array([stay.admitted for stay in stays], dtype=np.int64)
-    ends = [next(end for end in (stay.discharged, stay.readmitted, clock.FAR) if end is not None) for stay in stays]
-    leaves = seconds_until_leaving(np.array(ends, dtype=np.int64), admitted)
+    times = [NEVER if at is None else at for stay in stays for at in (stay.admitted, stay.discharged, stay.readmitted)]
+    admitted, discharged, readmitted = np.array(times, dtype=np.int64).reshape(-1, 3).T
+    leaves = seconds_until_leaving(admitted, discharged, readmitted)
     at, known = seconds_since(time, admitted[owner]), seconds_since(available, admitted[owner])
     hours = hour_of(at, known, leaves[owner])
     return np.column_stack([at, known, np.where(hours == OUTSIDE, OUTSIDE, np.maximum(hours, 1))])
@@ -74,7 +71,7 @@ class Bed:
     @property
     def closed(self) -> int:
         """The number of hours that have closed."""
-        return 0 if self.stay.closed is None else max((self.stay.closed - self.stay.admitted) // clock.HOUR, 0)
+        return 0 if self.stay.closed is None else max((self.stay.closed - self.stay.admitted) // clock.HOUR_US, 0)
 
     @property
     def dropped(self) -> list[str]:
@@ -83,7 +80,7 @@ class Bed:
         return [name for name in unknown if not math.isnan(self.fixed.get(AS_WRITTEN + name, math.nan))]
 
     def end_of(self, hour: int) -> int:
-        return self.stay.admitted + hour * clock.HOUR
+        return self.stay.admitted + hour * clock.HOUR_US
 
     def add(self, measurements: np.ndarray) -> None:
         self._keep(np.concatenate([self.measurements, measurements]), measurements)
@@ -97,7 +94,7 @@ class Bed:
         first = int(changed[:, _HOUR].min())
         self.built, self.changed_from = min(self.built, first - 1), min(self.changed_from, first)
         self.measurements, self.latest = measurements, int(measurements[:, _HOUR].max(initial=0))
-        self.measured = self.stay.admitted + int(measurements[:, _AT].max()) * clock.SECOND if self.latest else None
+        self.measured = self.stay.admitted + int(measurements[:, _AT].max()) * clock.SECOND_US if self.latest else None
 
 
 class BedMaker:
@@ -121,7 +118,7 @@ class BedMaker:
             bed.changed_from = LAST_HOUR + 1
             if last := self._store.last_alert(bed.stay):
                 time, risk, digest = last
-                bed.history.last_alert = clock.hour_containing(time - bed.stay.admitted), risk
+                bed.history.last_alert = hour_at(time, bed.stay.admitted), risk
                 bed.alerted_elsewhere = digest != self._model.digest
         return beds
 

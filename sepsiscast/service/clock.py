@@ -1,26 +1,21 @@
 """The service's times: whole microseconds since 1970, in UTC."""
 
 import time
-from typing import Any
 
 import numpy as np
 
-from sepsiscast.events.times import DAY, HOUR, SECOND
+from sepsiscast.events.stamps import DAY_US, HOUR_US, SECOND_US
 
-__all__ = ["DAY", "FAR", "HOUR", "MINUTE", "SECOND", "SKEW", "as_text", "as_texts", "hour_containing", "now"]
+__all__ = ["DAY_US", "FAR", "HOUR_US", "MINUTE_US", "SECOND_US", "SKEW", "as_text", "as_texts", "now"]
 
-MINUTE = 60 * SECOND
-SKEW = 5 * MINUTE  # How far a sender's clock may be from ours.
+MINUTE_US = 60 * SECOND_US
+SKEW = 5 * MINUTE_US  # How far a sender's clock may be from ours.
+STALE_HOURS = 2  # By default, a stay is stale when its newest measurement is older.
 FAR = 1 << 62
 
 
 def now() -> int:
     return time.time_ns() // 1000
-
-
-def hour_containing(since_admission: Any) -> Any:
-    """The ICULOS, for a number or a Polars expression. An hour includes its end."""
-    return -(-since_admission // HOUR)
 
 
 def as_texts(moments: np.ndarray) -> list[str]:
@@ -30,7 +25,7 @@ def as_texts(moments: np.ndarray) -> list[str]:
 
 def as_text(moment: int) -> str:
     """
-    >>> as_text(DAY + 90 * MINUTE)
+    >>> as_text(DAY_US + 90 * MINUTE_US)
     '1970-01-02T01:30:00+00:00'
     """
     return as_texts(np.array([moment]))[0]

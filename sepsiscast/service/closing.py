@@ -9,8 +9,8 @@ from sepsiscast.service import clock
 from sepsiscast.service.beds import Bed, BedMaker
 from sepsiscast.service.store import Issued, Store
 
-_LIVE_WITHIN = 2 * clock.HOUR
-_SETTLE = 5 * clock.SECOND
+_LIVE_WITHIN = 2 * clock.HOUR_US
+_SETTLE = 5 * clock.SECOND_US
 
 
 def hours_due(bed: Bed, now: int) -> int:
@@ -21,7 +21,7 @@ def hours_due(bed: Bed, now: int) -> int:
     """
     if bed.stay.discharged is not None:
         return bed.latest
-    by_the_clock = (now - bed.stay.admitted) // clock.HOUR
+    by_the_clock = (now - bed.stay.admitted) // clock.HOUR_US
     is_catching_up = now - bed.end_of(bed.latest) > _LIVE_WITHIN and now - bed.heard < _SETTLE
     return max(min(bed.latest - is_catching_up, by_the_clock), 0)
 

@@ -13,6 +13,7 @@ from sepsiscast.events.codebook import UNKNOWN_UNIT, Codebook, Written
 from sepsiscast.events.decoding import (
     AMBIGUOUS,
     CAUSES,
+    EVENT_TIMES,
     NO_TIME,
     NO_TIME_OF_DAY,
     NOT_A_NUMBER,
@@ -20,7 +21,9 @@ from sepsiscast.events.decoding import (
     Decoded,
     Kinds,
     decode,
+    value_columns,
 )
+from sepsiscast.events.stamps import as_datetimes
 from sepsiscast.events.times import DAY_AND_MONTH, NEVER, DateOrderError
 from sepsiscast.service import clock
 from sepsiscast.service.fields import Row, as_cell, identifier, in_the_future, under_our_names
@@ -28,7 +31,6 @@ from sepsiscast.service.receipt import Receipt, TooLargeError
 from sepsiscast.service.store import KIND_FIELDS, KIND_SEPARATOR, Event
 
 MOST_EVENTS = 50_000
-_EVENT_TIMES = ("time", "available", "end")
 _FIELDS = frozenset(Event._fields)
 _AS_SENT = Event._fields[Event._fields.index("code") :]
 
@@ -44,14 +46,6 @@ class Arrival(NamedTuple):
     cause: str | None = None  # Why no risk can use it.
     concept: int = 0
     value: float = math.nan  # In our unit.
-
-
-def value_columns(values: Sequence[float | str | None]) -> list[pl.Series]:
-    """Numbers stay numbers, so that no rule for written ones, such as a decimal comma, applies to them."""
-    if str not in set(map(type, values)):
-        return [pl.Series("value", values, pl.Float64), pl.Series("text", dtype=pl.String).clear(len(values))]
-    numbers = pl.Series("value", [value if type(value) is float else None for value in values], pl.Float64)
-    return [numbers, pl.Series("text", [value if type(value) is str else None for value in values], pl.String)]
 
 
 def decode_events(kinds: Sequence[str], values: Sequence[Any], times: Sequence[pl.Series], book: Codebook) -> Decoded:
@@ -113,7 +107,7 @@ def _event_row(item: dict[str, Any], book: Codebook) -> dict[str, Any]:
 def _decoded(rows: Sequence[dict[str, Any]], book: Codebook) -> tuple[Decoded, list[str | None]]:
     """Also gives each row's doubt, if it has a date such as 03/04/2024."""
     kinds = [KIND_SEPARATOR.join([row.get(name) or "" for name in KIND_FIELDS]) for row in rows]
-    times = {name: [row.get(name) for row in rows] for name in _EVENT_TIMES}
+    times = {name: [row.get(name) for row in rows] for name in EVENT_TIMES}
     doubts: list[str | None] = [None] * len(rows)
 
     def attempt() -> Decoded:
@@ -143,3 +137,7 @@ def _fault(row: Row, cause: str | None, time: int, available: int, now: int) -> 
     if cause == NOT_A_NUMBER:
         return f"The value {row['value']!r} is not a number. To take back an earlier one, send null."
     return None
+
+
+def instants(name: str, moments: Sequence[int]) -> pl.Series:
+    return as_datetimes(np.array(moments, dtype=np.int64), "UTC").alias(name)

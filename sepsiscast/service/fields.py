@@ -67,4 +67,4 @@ def under_our_names(item: dict[str, Any], names: tuple[str, ...], book: Codebook
 
 
 def in_the_future(name: str, now: int) -> str:
-    return f"`{name}` is in the future: it is now {clock.as_text(now - now % clock.SECOND)}. Check the time zone."
+    return f"`{name}` is in the future: it is now {clock.as_text(now - now % clock.SECOND_US)}. Check the time zone."

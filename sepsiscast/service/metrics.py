@@ -45,7 +45,7 @@ class Metrics(Collector):
         yield _gauges("stays", "Current stays.", "status", counts)
         yield _gauges("model", "The model in use.", "digest", {ward.model.digest: 1})
         yield CounterMetricFamily("sepsiscast_alerts", "Alerts ever issued.", ward.store.alerts_issued())
-        hours, alerts = ward.store.load_since(ward.now() - _LOAD_DAYS * clock.DAY)
+        hours, alerts = ward.store.load_since(ward.now() - _LOAD_DAYS * clock.DAY_US)
         load = HOURS_IN_100_DAYS * alerts / hours if hours else float("nan")
         yield GaugeMetricFamily("sepsiscast_alerts_per_100_days", f"Patient-days, of the last {_LOAD_DAYS} days.", load)
         yield from self._drift()
@@ -53,10 +53,9 @@ class Metrics(Collector):
     def _drift(self) -> Iterator[Metric]:
         """Each current stay's last day, against the records that the model learned from."""
         model, recent = self._ward.model, self._ward.recent_hours(_DRIFT_HOURS)
-        trained = (model.provenance.get("profile") or {}).get("variables", {})
         shifts, rates = {}, {}
         for name, here in profile(recent)["variables"].items() if len(recent) else ():
-            there = trained.get(name)
+            there = model.trained_variables.get(name)
             if not there or model.schema[name].kind == "fixed":
                 continue
             if there["per_day"]:

@@ -8,11 +8,13 @@ import numpy as np
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.loading.labels import load_labels
 from sepsiscast.records.cohort import Cohort
+from sepsiscast.records.labels import is_far_from_stay
+from sepsiscast.records.timeline import HOUR, TREATMENT_REACH
 from sepsiscast.schema.mapping import Mapping
 from sepsiscast.schema.variables import ONSET
 from sepsiscast.workers import Workers
 
-_LATEST_ONSET = 7 * 24  # Hours after a stay's end.
+_REACH = TREATMENT_REACH / HOUR  # A pilot holds whole stays, so no onset lies further out than its treatment can.
 
 
 def with_onsets(cohort: Cohort, table: Any, mapping: Mapping, workers: Workers) -> Cohort:
@@ -28,7 +30,7 @@ def with_onsets(cohort: Cohort, table: Any, mapping: Mapping, workers: Workers) 
             f"{labels.origin} lists only septic stays, so the others may be well or unreviewed. "
             f"List each stay with no sepsis too, with an empty {ONSET}."
         )
-    if (far := onsets > cohort.lengths + _LATEST_ONSET).any():
+    if (far := is_far_from_stay(onsets, cohort.last_hours, _REACH) & (onsets > 0)).any():
         raise SepsiscastError(
             f"{labels.origin}: the onset of {cohort.ids[far][0]!r}, {onsets[far][0]:g}, is long after its stay. "
             f"{ONSET} is in hours since admission, and empty for a stay with no sepsis."

@@ -9,15 +9,16 @@ import numpy as np
 import polars as pl
 
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.loading.cohorts import load_cohort, load_source
+from sepsiscast.events.decoding import EVENT_TIMES, value_columns
+from sepsiscast.events.hours import hour_at
+from sepsiscast.loading.cohorts import load_cohort, load_source, warned
 from sepsiscast.model.policy import AlertPolicy
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.schema.layout import EventsTable, StaysTable
 from sepsiscast.schema.mapping import Mapping
 from sepsiscast.schema.variables import NO_NEEDS, Needs
 from sepsiscast.service import clock, database
-from sepsiscast.service.beds import instants
-from sepsiscast.service.event_rows import value_columns
+from sepsiscast.service.event_rows import instants
 from sepsiscast.service.onsets import with_onsets
 from sepsiscast.service.stay_rows import stays_table
 from sepsiscast.service.store import FIRST_STAY, KEYED_FIELDS, Issued, KeyedEvent, Stay, Store
@@ -53,7 +54,7 @@ def load_pilot(path: Any, mapping: Mapping, workers: Workers, labels: Any = None
                     f"{path} holds no risk that was issued. Events that come after their stay's discharge issue none."
                 )
             _write_events(store, stays, events)
-            delayed = store.events_delayed(clock.HOUR)
+            delayed = store.events_delayed(clock.HOUR_US)
         tables = {"stays": stays_table(stays, mapping.decimal), "events": events}
         if labels is None:
             cohort = load_cohort([tables], mapping, workers, need_labels=False, needs=needs)
@@ -63,8 +64,7 @@ def load_pilot(path: Any, mapping: Mapping, workers: Workers, labels: Any = None
     risks, alarms, alerts = _as_issued(log, len(cohort.values))
     used = [models[key] for key in log["model"].unique(maintain_order=True)]
     issuers = [(name, digest, AlertPolicy(**policy)) for name, digest, policy in used]
-    problems = (*cohort.findings.problems, *_caveats(cohort, stays, log, *delayed))
-    return Pilot(replace(cohort, findings=replace(cohort.findings, problems=problems)), risks, alarms, alerts, issuers)
+    return Pilot(warned(cohort, _caveats(cohort, stays, log, *delayed)), risks, alarms, alerts, issuers)
 
 
 def _log(store: Store) -> pl.DataFrame:
@@ -74,7 +74,7 @@ def _log(store: Store) -> pl.DataFrame:
         parts.append(pl.DataFrame(rows, _LOG_TYPES, orient="row"))
     replayed = pl.col("time") < pl.lit(store.first(FIRST_STAY), pl.Int64)
     live = pl.max_horizontal("time", pl.col("issued") - clock.SKEW)
-    counts_at = pl.when(replayed).then(pl.col("time") + pl.col("revised") * clock.HOUR).otherwise(live)
+    counts_at = pl.when(replayed).then(pl.col("time") + pl.col("revised") * clock.HOUR_US).otherwise(live)
     return pl.concat(parts).with_columns(replayed=replayed, counts_at=counts_at)
 
 
@@ -90,7 +90,7 @@ def _write_events(store: Store, stays: list[Stay], path: Path) -> None:
 def _plain_events(rows: list[KeyedEvent], names: dict[int, str]) -> pl.DataFrame:
     columns = {name: [row[at] for row in rows] for at, name in enumerate(KEYED_FIELDS) if name not in ("key", "id")}
     columns["stay"] = [names.get(key) for key in columns["stay"]]
-    times = [instants(name, columns.pop(name)) for name in ("time", "available", "end")]
+    times = [instants(name, columns.pop(name)) for name in EVENT_TIMES]
     values = value_columns(columns.pop("value"))
     return pl.DataFrame([*times, *values, *(pl.Series(name, texts, pl.String) for name, texts in columns.items())])
 
@@ -101,7 +101,7 @@ def _on_rows(log: pl.DataFrame, stays: list[Stay], cohort: Cohort) -> pl.DataFra
     keys = pl.DataFrame(
         [(stay.key, stay.stay, stay.admitted) for stay in stays], ["stay", "name", "admitted"], orient="row"
     )
-    hour = clock.hour_containing(pl.col("counts_at") - pl.col("admitted"))
+    hour = hour_at(pl.col("counts_at"), pl.col("admitted"))
     log = log.join(keys.join(places, "name"), "stay", maintain_order="left")
     return log.with_columns(row=pl.col("first") + hour.clip(1, pl.col("hours")) - 1, in_time=hour <= pl.col("hours"))
 

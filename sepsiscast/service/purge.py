@@ -8,7 +8,7 @@ from sepsiscast.records.timeline import TREATMENT_REACH
 from sepsiscast.service import clock, database
 
 # A person's own events stay while they could belong to another of their stays, which looks back for days.
-_LOOK_BACK = TREATMENT_REACH * clock.SECOND
+_LOOK_BACK = TREATMENT_REACH * clock.SECOND_US
 # Old resources of people with no stay, and old Encounters that ended, which would bring their stays back.
 _ERASE_RESOURCES = """
     DELETE FROM resources WHERE received < :cutoff AND subject IS NOT NULL AND (
@@ -18,7 +18,7 @@ _ERASE_RESOURCES = """
 
 def purge(path: Path, days: int, *, dry_run: bool = False) -> int:
     """Erase the stays discharged more than this many days ago, and give their number."""
-    cutoff = max(clock.now() - days * clock.DAY, -clock.FAR)
+    cutoff = max(clock.now() - days * clock.DAY_US, -clock.FAR)
     with database.opened(path) as connection:
         keys = [key for (key,) in connection.execute("SELECT key FROM stays WHERE discharged < ?", (cutoff,))]
         if dry_run:

@@ -9,10 +9,11 @@ from typing import Any
 import polars as pl
 from tqdm import tqdm
 
+from sepsiscast.events.hours import hour_at
 from sepsiscast.events.plain_form import plain_tables
+from sepsiscast.records.timeline import HOUR
 from sepsiscast.schema.mapping import Mapping
 from sepsiscast.schema.variables import CHALLENGE
-from sepsiscast.service import clock
 from sepsiscast.service.client import Client
 
 _BEDS = 1000
@@ -51,7 +52,7 @@ def replay(
                 "hour", "phase", maintain_order=True
             ):
                 if speed:
-                    time.sleep(max(started + hour * 3600 / speed - time.monotonic(), 0))
+                    time.sleep(max(started + hour * HOUR / speed - time.monotonic(), 0))
                 if phase == _DISCHARGE:
                     for name, discharged in step.select("stay", "time").rows():
                         client.put_stay(name, {"discharged": discharged})
@@ -89,12 +90,12 @@ def _admit(stays: pl.DataFrame, client: Client) -> None:
 def _steps(stays: pl.DataFrame, events: pl.DataFrame, delay_minutes: int) -> pl.DataFrame:
     """The stays' events and discharges, in order, each with the `hour` and `phase` in which it is sent."""
 
-    def hour_at(moment: pl.Expr) -> pl.Expr:
-        return clock.hour_containing((moment - pl.col("admitted")).dt.total_microseconds()).clip(1)
+    def hour_of(moment: pl.Expr) -> pl.Expr:
+        return hour_at(moment.dt.epoch("us"), pl.col("admitted").dt.epoch("us")).clip(1)
 
     delay = pl.duration(minutes=pl.col("code").is_in(_LABORATORY) * delay_minutes)
     sent = events.join(stays.select("stay", "admitted", "discharged"), "stay").with_columns(
-        own=hour_at(pl.col("available")), due=hour_at(pl.col("available") + delay), last=hour_at(pl.col("discharged"))
+        own=hour_of(pl.col("available")), due=hour_of(pl.col("available") + delay), last=hour_of(pl.col("discharged"))
     )
     is_late = pl.col("due") > pl.col("own")
     is_after = (pl.col("available") + delay > pl.col("discharged")).fill_null(False)
@@ -109,7 +110,7 @@ def _steps(stays: pl.DataFrame, events: pl.DataFrame, delay_minutes: int) -> pl.
         phase=pl.when(is_after).then(_AFTER_DISCHARGE).when(is_late).then(_LATE).otherwise(_ON_TIME),
     )
     leaving = stays.drop_nulls("discharged").select(
-        "stay", time="discharged", hour=hour_at(pl.col("discharged")), phase=_DISCHARGE
+        "stay", time="discharged", hour=hour_of(pl.col("discharged")), phase=_DISCHARGE
     )
     steps = pl.concat([sent.select(*_FIELDS, "hour", "phase"), leaving], how="diagonal")
     return _as_text(steps.sort("hour", "phase", "stay", "time"))

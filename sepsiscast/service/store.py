@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from sepsiscast.model.model import Model
+from sepsiscast.records.timeline import LOOK_BACK
 from sepsiscast.service import clock, database
 
 FIRST_STAY, FIRST_ICU = "stay", "icu"
@@ -131,8 +132,8 @@ class Store:
         """The key, time, `available`, value and kind of its own events, and its subject's from a day before it."""
         events = f"SELECT key, time, available, value, {_KIND} FROM events"
         theirs = f"{events} WHERE stay IS NULL AND subject = ? AND time BETWEEN ? AND ?"
-        last = clock.FAR if stay.discharged is None else stay.discharged + clock.SECOND
-        wanted = stay.key, stay.subject, stay.admitted - clock.DAY - clock.SECOND, last
+        last = clock.FAR if stay.discharged is None else stay.discharged + clock.SECOND_US
+        wanted = stay.key, stay.subject, stay.admitted - (LOOK_BACK + 1) * clock.SECOND_US, last
         return self._execute(f"{events} WHERE stay = ? UNION ALL {theirs}", wanted).fetchall()
 
     def all_events(self) -> sqlite3.Cursor:

@@ -40,14 +40,14 @@ class Ward:
         model: Model,
         mapping: Mapping,
         *,
-        stale_hours: float = 2,
+        stale_hours: float = clock.STALE_HOURS,
         now: Callable[[], int] = clock.now,
     ) -> None:
         self.store, self.model, self.now = store, model, now
         self._book = Codebook(mapping, mapping.schema_for(model.needs))
         self._maker = BedMaker(store, model, self._book)
         self._issuer = Issuer(store, model, self._maker)
-        self._stale_after = stale_hours * clock.HOUR
+        self._stale_after = stale_hours * clock.HOUR_US
         self._beds: dict[int, Bed | None] = dict.fromkeys(store.current_keys())  # None until it is first needed.
         self._touched: set[int] = set()
 
@@ -85,7 +85,7 @@ class Ward:
         bed = self._bed(name)
         self._maker.build([(bed, bed.latest)])
         risks = bed.history.risks(bed.latest)
-        ends = clock.as_texts(bed.stay.admitted + np.arange(1, bed.latest + 1) * clock.HOUR)
+        ends = clock.as_texts(bed.stay.admitted + np.arange(1, bed.latest + 1) * clock.HOUR_US)
         columns = zip(itertools.count(1), ends, risks.tolist(), self.model.policy.alarms(risks).tolist())
         hours = [
             {"ICULOS": hour, "time": end, "probability": risk, "alarm": alarm} for hour, end, risk, alarm in columns

@@ -11,7 +11,7 @@ from sepsiscast.service.ward import Ward
 
 
 def warm_up(model: Model) -> None:
-    times = [clock.as_text(minutes * clock.MINUTE) for minutes in range(0, 120, 5)]
+    times = [clock.as_text(minutes * clock.MINUTE_US) for minutes in range(0, 120, 5)]
     with database.in_memory() as connection:
         ward = Ward(Store(connection), replace(model, policy=AlertPolicy(1e-9, hold=1)), Mapping())
         ward.put_stay("a", {"admitted": times[0]})

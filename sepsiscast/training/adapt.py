@@ -16,7 +16,7 @@ from sepsiscast.evaluation.summary import Scored, utility_gain
 from sepsiscast.model.model import Model
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.schema.variables import Schema
-from sepsiscast.scoring.batch import score_cohort
+from sepsiscast.scoring.batch import tree_scores_in_parallel
 from sepsiscast.training.candidates import best_shown_change
 from sepsiscast.training.folds import shortage
 from sepsiscast.training.provenance import describe_data, versions
@@ -67,7 +67,8 @@ def adapt_model(base: Model, whole: Cohort, schema: Schema, budget: Budget, seed
     """`schema` holds the site's own variables, which more trees may use."""
     if not whole.labelled and not budget.is_set:
         raise SepsiscastError("These records have no labels. Add them, or give ", Setting("alerts_per_100_days"), ".")
-    before = Scored(whole, *score_cohort(base, whole, workers), base.utility)
+    scores = tree_scores_in_parallel(base, whole, workers)
+    before = Scored(whole, *base.risks_and_alarms(scores, whole.hours), base.utility)
     if budget.is_set:
         budget.threshold(base, before)  # A budget that cannot be met is refused before the fitting.
     is_seen = np.isin(whole.people, whole.people[np.isin(whole.digests, base.trained_on) & whole.labelled])
@@ -76,8 +77,10 @@ def adapt_model(base: Model, whole: Cohort, schema: Schema, budget: Budget, seed
     if cause:
         change, model, after = f"Kept the base model's trees and calibration, as {cause}.", base, before
     else:
-        change, model, out_of_fold = best_shown_change(base, whole.where(judged), schema, seed, workers)
-        after = Scored(whole, *score_cohort(model, whole, workers), base.utility)
+        change, model, out_of_fold = best_shown_change(base, scores[judged], whole.where(judged), schema, seed, workers)
+        if model.boosters != base.boosters:
+            scores = tree_scores_in_parallel(model, whole, workers)
+        after = Scored(whole, *model.risks_and_alarms(scores, whole.hours), base.utility)
         after.risks[judged], after.alarms[judged] = out_of_fold.risks, out_of_fold.alarms
         if model is not base:
             provenance = base.provenance | {"profile": profile(out_of_fold.cohort)}

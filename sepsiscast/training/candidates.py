@@ -10,7 +10,6 @@ from sepsiscast.evaluation.summary import Scored
 from sepsiscast.model.model import Model
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.schema.variables import Schema
-from sepsiscast.scoring.batch import tree_scores_in_parallel
 from sepsiscast.training.base_trees import BaseTrees
 from sepsiscast.training.calibrating import calibrate, calibration_rows, rescale_risk
 from sepsiscast.training.crossval import final_model, fit_folds, held_out, judge_folds
@@ -33,10 +32,11 @@ class Candidate(NamedTuple):
     scored: Scored  # Out of fold.
 
 
-def best_shown_change(base: Model, cohort: Cohort, schema: Schema, seed: int, workers: Workers) -> Candidate:
-    """The best change that is shown to gain, or else the base."""
+def best_shown_change(
+    base: Model, scores: np.ndarray, cohort: Cohort, schema: Schema, seed: int, workers: Workers
+) -> Candidate:
+    """The best change that is shown to gain, or else the base. `scores` are its trees', for each hour."""
     recipe, everyone = site_recipe(base, schema), np.ones(len(cohort), dtype=bool)
-    scores = tree_scores_in_parallel(base, cohort, workers)
     folds = draw_folds(cohort, everyone, base.utility, seed)
     kept = held_out(cohort, np.zeros_like(folds), [base], scores).scored
     fair_rows = calibration_rows(recipe, cohort, everyone)

@@ -110,8 +110,7 @@ def held_out(cohort: Cohort, folds: np.ndarray, models: Sequence[Model], scores:
     risks, alarms = np.empty(len(scores)), np.empty(len(scores), dtype=bool)
     for fold, model in enumerate(models):
         rows = folds[cohort.stay_of_row] == fold
-        risks[rows] = model.calibration.risk(scores[rows], cohort.hours[rows])
-        alarms[rows] = model.policy.alarms(risks[rows])
+        risks[rows], alarms[rows] = model.risks_and_alarms(scores[rows], cohort.hours[rows])
     return HeldOut(Scored(cohort, risks, alarms, models[0].utility), folds, models)
 
 

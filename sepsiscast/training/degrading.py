@@ -18,7 +18,7 @@ def degraded(cohort: Cohort, schema: Schema, fillers: np.ndarray, random: np.ran
     `fillers`, shape (2, variables), is each variable's median and mean. A stay is filled with something near them.
     """
     values, stay, shape = cohort.values_for(schema), cohort.stay_of_row, (len(cohort), len(schema))
-    is_measurement = np.array([variable.is_measured for variable in schema])
+    is_measurement = np.array(schema.are_measured)
     is_clock = np.array([variable.kind == "clock" for variable in schema])
 
     kept = np.where(random.random((len(cohort), 1)) < _SPARSER, random.uniform(_LEAST_KEPT, 1, shape), 1)

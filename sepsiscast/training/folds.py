@@ -13,7 +13,7 @@ FEWEST_OF_EACH_OUTCOME = 2 * FOLDS
 def shortage(cohort: Cohort, stays: np.ndarray, utility: Utility) -> str | None:
     """Why these stays are too few to cross-validate, if they are."""
     is_rewarded = cohort.per_stay(utility.gamma(cohort.after_onset) > 0) > 0
-    rewarded, others = (len(np.unique(cohort.people[stays & kind])) for kind in (is_rewarded, ~cohort.septic))
+    rewarded, others = (cohort.people_among(stays & kind) for kind in (is_rewarded, ~cohort.septic))
     if min(rewarded, others) >= FEWEST_OF_EACH_OUTCOME:
         return None
     return (

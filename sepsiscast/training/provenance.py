@@ -37,7 +37,7 @@ def describe_data(cohort: Cohort) -> dict[str, Any]:
     return {
         "sha256": hashlib.sha256(cohort.digests.tobytes() + np.nan_to_num(cohort.onsets).tobytes()).hexdigest(),
         "stays": len(cohort),
-        "septic": int(cohort.septic.sum()) if cohort.labelled else None,
+        "septic": cohort.septic_count,
         "hours": len(cohort.values),
         "stays_by_site": np.bincount(cohort.site_numbers).tolist(),  # Their names could be anything, even a patient's.
     }

@@ -2,10 +2,9 @@
 
 import numpy as np
 
+from sepsiscast.evaluation.privacy import widely_measured
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.schema.variables import Schema
-
-FEWEST_STAYS = 10  # With fewer, a variable counts as never measured: the model would hold one patient's value.
 
 
 def means(cohort: Cohort, stays: np.ndarray, schema: Schema) -> np.ndarray:
@@ -27,7 +26,8 @@ def medians(cohort: Cohort, stays: np.ndarray, schema: Schema) -> np.ndarray:
 
 
 def _totals(cohort: Cohort, stays: np.ndarray, schema: Schema) -> list[np.ndarray]:
+    """A variable of few people counts as never measured: the model would hold one patient's value."""
     columns = np.array([cohort.schema.index(name) for name in schema.names], dtype=int)
     sums, counts = (totals[stays][:, columns] for totals in cohort.totals)
-    is_common = np.count_nonzero(counts, axis=0) >= FEWEST_STAYS
+    is_common = np.isin(schema.names, widely_measured(cohort, stays))
     return [sums * is_common, counts * is_common]

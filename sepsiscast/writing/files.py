@@ -4,7 +4,7 @@ import contextlib
 import hashlib
 import os
 import shutil
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from sepsiscast.errors import SepsiscastError
@@ -19,8 +19,10 @@ def head(path: str | Path) -> bytes:
         return file.read(_HEAD_BYTES)
 
 
-def check_replaceable(path: Path, kind: str, is_own: Callable[[Path], bool]) -> None:
-    """Refuse a path that holds anything but nothing, or an earlier output of this kind."""
+def check_replaceable(path: Path, kind: str, is_own: Callable[[Path], bool], suffixes: Sequence[str] = ()) -> None:
+    """Refuse a name with none of the `suffixes`, and a path that holds anything but an earlier output of this kind."""
+    if suffixes and path.suffix.lower() not in suffixes:
+        raise SepsiscastError(f"{path}: the name must end in {' or '.join(suffixes)}.")
     if path.exists() and not (path.is_file() and (path.stat().st_size == 0 or is_own(path))):
         raise SepsiscastError(f"{path} exists and is not {kind}, so it was left alone. Choose another path.")
     check_writable(path.resolve().parent)

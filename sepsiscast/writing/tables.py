@@ -2,11 +2,10 @@
 
 import contextlib
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sepsiscast.errors import SepsiscastError
 from sepsiscast.reading.tables import PARQUET_SUFFIXES
 from sepsiscast.writing.files import check_replaceable, head, replacing
 
@@ -24,10 +23,10 @@ def as_written(text: str) -> str:
     return f"'{text}" if re.match(_FORMULA, text) else text
 
 
-def check_table_path(path: Path, kind: str, is_own: Callable[[Path], bool]) -> None:
-    if path.suffix.lower() not in TABLE_SUFFIXES:
-        raise SepsiscastError(f"{path}: give a name that ends in .csv, .tsv or .parquet.")
-    check_replaceable(path, kind, is_own)
+def check_table_path(
+    path: Path, kind: str, is_own_header: Callable[[list[str]], bool], suffixes: Sequence[str] = TABLE_SUFFIXES
+) -> None:
+    check_replaceable(path, kind, lambda old: is_own_header(column_names(old)), suffixes)
 
 
 def column_names(path: Path) -> list[str]:

@@ -35,7 +35,7 @@ def test_the_command_writes_the_features_and_spares_other_files(cli, folder, tmp
     assert pl.read_parquet(tmp_path / "out.parquet").equals(sepsiscast.features(folder))
     (tmp_path / "export.csv").write_text("patient,hour,HR\n")
     assert "left alone" in cli("features", folder, tmp_path / "export.csv").err
-    assert "ends in .csv" in cli("features", folder, tmp_path / "out.xlsx").err
+    assert "must end in .csv" in cli("features", folder, tmp_path / "out.xlsx").err
 
 
 def test_crossval_gives_every_row_the_prediction_that_it_was_judged_by(shuffled):

@@ -9,6 +9,7 @@ from sepsiscast import Utility
 from sepsiscast.evaluation import alarms, curves, stress
 from sepsiscast.evaluation.baselines import baseline_points, score_baselines
 from sepsiscast.evaluation.summary import Scored
+from sepsiscast.records.cohort import concatenate
 from sepsiscast.workers import Workers
 from tests.helpers import blank_stay, cohort_of
 
@@ -25,10 +26,17 @@ def test_false_alarms_by_hour():
     assert [(band["until"], band["stays"], band["share"]) for band in table] == [(12, 10, 0), (24, 10, 0.25)]
 
 
-def test_the_papers_figures(by_hand):
-    over_time = curves.score_over_time(by_hand)
+def test_the_mean_score_over_time_is_given_for_ten_people_and_never_traces_a_few(by_hand):
+    cohort = concatenate([by_hand.cohort] * 5)
+    ten = Scored(cohort, np.tile(by_hand.risks, 5), np.tile(by_hand.alarms, 5), Utility())
+    over_time = curves.score_over_time(ten)
     now = over_time["hours"].tolist().index(0)
     assert (over_time["septic"][now], over_time["non_septic"][now]) == pytest.approx((0.2, 0.4))
+    few = curves.score_over_time(replace(ten, cohort=replace(cohort, subjects=(np.arange(20) % 16).astype(str))))
+    assert np.isnan([few["septic"], few["non_septic"]]).all()
+
+
+def test_the_papers_figures(by_hand):
     points = curves.operating_points(by_hand)
     assert points["threshold"].tolist() == [0.9, 0.7, 0.3, 0.1]
     assert points["false_positive_rate"].tolist() == [0, 0.5, 0.5, 1]

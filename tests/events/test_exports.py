@@ -13,7 +13,7 @@ from sepsiscast.errors import SepsiscastError
 from sepsiscast.events import runs, scanning
 from sepsiscast.events.codebook import standard
 from sepsiscast.events.plain_form import plain_tables
-from sepsiscast.events.survey import survey
+from sepsiscast.events.survey import draft_codes, survey
 from sepsiscast.loading.cohorts import load_cohort
 from sepsiscast.reading import tables
 from sepsiscast.schema.mapping import Mapping, resolve_mapping
@@ -151,7 +151,7 @@ def test_a_mapping_describes_other_tables(tmp_path):
         ({"stays": {"admited": "x"}}, "no setting 'admited'"),
         ({"stays": {"admitted": "x"}}, "no column 'x'"),
         ({"events": [{"file": "labs"}]}, "no table 'labs'"),
-        ({"events": [{"time": 3}]}, "time cannot be 3"),
+        ({"events": [{"time": 3}]}, "time must be text or a list"),
         ({"codes": {"x": "Lactat"}}, "Is it Lactate?"),
         ({"codes": {"HR": ""}}, "no vital sign"),
         ({"codes": {"time_zone": "UTC"}}, "Move it to the top"),
@@ -169,7 +169,7 @@ def test_unmapped_codes_are_listed_and_their_drafts_read_them(warehouse, tmp_pat
     assert "no vital sign" in str(found.problems[0])
     assert [code.rows for code in found.unmapped] == sorted((code.rows for code in found.unmapped), reverse=True)
     assert set(next(code.units for code in found.unmapped if code.code == "LAB-66")) == {"mg/dL", "umol/L"}
-    (tmp_path / "site.toml").write_text(found.draft.replace('\n# "', '\n"'))
+    (tmp_path / "site.toml").write_text(draft_codes(found.unmapped).replace('\n# "', '\n"'))
     drafted, right = (resolve_mapping(path).layout.codes for path in (tmp_path / "site.toml", SITE))
     suggested = {code: entry for code, entry in drafted.items() if entry.variable}
     assert len(suggested) > 12 and suggested.items() <= right.items()

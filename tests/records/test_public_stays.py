@@ -18,6 +18,7 @@ def odd_hours(stays):
     """A cut can begin to be refused only at an hour with an odd value, or in a stay with repeating tests."""
     counts = Cleaner(CHALLENGE).clean(stays.numbers, stays.offsets)[1]
     is_odd = may_be_filled(CHALLENGE, counts)[stays.stay_of_row] | (stays.column("HR") < 24)
+    is_odd |= stays.column("SBP") < stays.column("DBP")
     for each, values in zip(CHALLENGE, stays.numbers, strict=True):
         low, high = each.telltale.beyond
         is_odd |= (values < each.low) | (values > each.high) | ((low <= values) & (values <= high))

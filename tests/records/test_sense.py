@@ -180,3 +180,15 @@ def test_one_unusual_patient_is_scored(facts):
 def test_pulse_oximetry_is_seen_beside_an_empty_column(frame):
     moved = frame.assign(SaO2=frame.O2Sat, O2Sat=np.nan)
     assert_same(following(refusal_of(moved, "pulse oximetry"), moved), read(frame.assign(SaO2=np.nan)))
+
+
+@pytest.mark.parametrize("pair", [("SBP", "DBP"), ("SBP", "MAP"), ("MAP", "DBP")])
+def test_pressures_in_each_others_columns_stop_the_run_until_mapped(pair, frame):
+    swap = dict([pair, pair[::-1]])
+    refusal_of(frame.rename(columns=swap), "pressures seem to be swapped")
+    assert_same(read(frame.rename(columns=swap), columns=swap), read(frame))
+
+
+def test_one_patients_mean_pressure_may_lie_below_the_diastolic_but_not_the_systolic():
+    assert len(read(blank_stay(8, SBP=110, MAP=60, DBP=62))) == 1
+    refusal_of(blank_stay(8, SBP=60, DBP=110), "SBP is nearly always below DBP")

@@ -38,7 +38,9 @@ def test_hindsight_and_an_outage_count_as_misses(pilot):
 
 def test_the_command_writes_a_page_that_names_no_stay(pilot, cli, tmp_path):
     database, labels, _ = pilot
-    assert "as issued" in cli("report", database, tmp_path / "r.html", "--labels", labels).out
+    done = cli("report", database, tmp_path / "r.html", "--labels", labels)
+    assert "as issued" in done.out and "4 of the 4 stays have not ended" in done.err
+    assert "is a database" in cli("predict", database, tmp_path / "risks.csv").err
     assert "stay-" not in json.dumps(json.loads((tmp_path / "r.json").read_text()))
     assert "as they were issued" in cli("report", database, tmp_path / "r.html", "--threshold", 0.1).err
     assert "judged alone" in cli("report", database, labels, tmp_path / "r.html").err

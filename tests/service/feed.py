@@ -83,7 +83,7 @@ class Bench:
         self.path, self.hours, self._open = path, 0, contextlib.ExitStack()
 
     def now(self):
-        return round(START.timestamp() * clock.SECOND + self.hours * clock.HOUR)
+        return round(START.timestamp() * clock.SECOND_US + self.hours * clock.HOUR_US)
 
     def start(self, model, mapping=None):
         self.stop()

@@ -48,3 +48,11 @@ def test_a_fit_names_the_columns_that_it_leaves_unused(cli, tmp_path):
     refused = cli(*arguments, "--variable", "Procalcitonin")
     assert refused.status != 0 and "Procalcitonin" in refused.err
     assert "identifies patients" in cli(*arguments, "--variable", "MRN").err
+
+
+def test_a_variable_of_few_people_is_refused_however_many_stays_they_have():
+    frame = with_crp(60, 1)
+    has_crp = frame.patient.astype(int) < 12
+    frame = frame.assign(CRP=frame.CRP.where(has_crp), subject=frame.patient.where(~has_crp, "one person"))
+    with pytest.raises(sepsiscast.SepsiscastError, match="Under 10 people have a value of CRP"):
+        sepsiscast.train(frame, mapping=CRP)

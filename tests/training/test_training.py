@@ -155,11 +155,11 @@ def test_data_that_cannot_be_trained_on_is_explained(cli, folder, ward, stays, t
 def test_someone_in_two_exports_is_one_person_and_a_namesake_is_not(dropped):
     stays = make_stays(30, seed=1)
     sources = [
-        frame_of(each).drop(columns=dropped) for each in (stays, [stay[:-1] for stay in stays], make_stays(30, 2))
+        frame_of(each).drop(columns=dropped) for each in (stays, make_stays(30, 2), [stay[:-1] for stay in stays])
     ]
     sources = [frame.assign(site=site) for frame, site in zip(sources, "abc", strict=True)]
     people = load_cohort(sources, sepsiscast.Mapping(), Workers(1), need_labels=True).people.reshape(3, 30)
-    assert (people[0] == people[1]).all() and (people[0] == people[2]).sum() <= 3
+    assert (people[0] == people[2]).all() and (people[0] == people[1]).sum() <= 3
 
 
 def test_numpy_numbers_are_saved_and_a_bad_seed_is_explained(ward, tmp_path):
