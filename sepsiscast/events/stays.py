@@ -1,5 +1,8 @@
 """Rows of a `stays` table, as written, to instants and to the values that hold for a whole stay."""
 
+import re
+import unicodedata
+
 import numpy as np
 import polars as pl
 
@@ -16,7 +19,7 @@ STAY_TIMES = ("admitted", "discharged", "hospital_admitted")
 STAY_COLUMNS = ("stay", "subject", "site", *STAY_TIMES, "born", "age_year", "care_unit")
 KEPT = "kept: "  # Before the name of a column that is only carried along.
 AS_WRITTEN = "as written: "
-_MEDICAL, _SURGICAL = r"(?i)\bmicu\b|\bmedical\b", r"(?i)\bsicu\b|\bsurgical\b"
+_MEDICAL, _SURGICAL = re.compile(r"(?i)\bmicu\b|\bmedical\b"), re.compile(r"(?i)\bsicu\b|\bsurgical\b")
 _NOT_YET = np.datetime64("2999-01-01", "us").astype(np.int64)  # Warehouses write 9999-12-31 for "still in".
 
 
@@ -65,7 +68,11 @@ def decode_stays(frame: pl.DataFrame, book: Codebook) -> pl.DataFrame:
     clocks = (admitted, discharged, hospital)
     return pl.DataFrame(
         texts
-        | {"admitted": admitted.micros, "discharged": leaves, "cause": pl.Series(causes).replace("", None)}
+        | {
+            "admitted": admitted.micros,
+            "discharged": leaves,
+            "cause": pl.Series([cause or None for cause in causes.tolist()], dtype=pl.String),
+        }
         | {"zoned": np.logical_or.reduce([times.are_zoned() for times in clocks])}
         | {"unzoned": np.logical_or.reduce([times.are_unzoned() for times in clocks])}
         | values
@@ -74,16 +81,13 @@ def decode_stays(frame: pl.DataFrame, book: Codebook) -> pl.DataFrame:
 
 
 def _text(frame: pl.DataFrame, name: str) -> pl.Series:
-    if name not in frame.columns:
-        return pl.repeat(None, len(frame), dtype=pl.String, eager=True)
-    return as_text(frame[name]).replace("", None)
+    return as_text(frame[name]) if name in frame.columns else pl.Series(dtype=pl.String).clear(len(frame))
 
 
 def _care_units(names: pl.Series) -> dict[str, np.ndarray]:
     """As in the challenge, both are unknown for any unit but a medical or a surgical ICU."""
-    medical, surgical = (
-        names.str.normalize("NFKC").str.contains(kind).fill_null(False).to_numpy() for kind in (_MEDICAL, _SURGICAL)
-    )
+    texts = [unicodedata.normalize("NFKC", name or "") for name in names.to_list()]
+    medical, surgical = (np.array([bool(kind.search(text)) for text in texts]) for kind in (_MEDICAL, _SURGICAL))
     return {
         name: np.where(medical != surgical, flag, np.nan) for name, flag in (("Unit1", medical), ("Unit2", surgical))
     }

@@ -1,5 +1,6 @@
 """Columns of pandas, and identifiers of any type, as Polars holds them."""
 
+import functools
 import uuid
 from typing import TYPE_CHECKING, Any
 
@@ -39,8 +40,16 @@ def as_text(cells: "pl.Series") -> "pl.Series":
         cells = cells.replace_strict(distinct, list(map(_spelled, distinct)), default=None, return_dtype=pl.String)
     elif cells.dtype.is_nested() or cells.dtype in (pl.Object, pl.Duration):
         cells = pl.Series(cells.name, [None if cell is None else _spelled(cell) for cell in cells], dtype=pl.String)
-    cells = cells.cast(pl.String).str.strip_chars()
-    return cells.set(cells.str.to_lowercase().is_in(list(MISSING)).fill_null(False), None)
+    return cells.cast(pl.String).to_frame("cell").select_seq(_stripped_or_null()).to_series().alias(cells.name)
+
+
+@functools.cache
+def _stripped_or_null() -> "pl.Expr":
+    """Built once: a live request has one row, and its time goes on calls."""
+    import polars as pl
+
+    text = pl.col("cell").str.strip_chars()
+    return pl.when(~text.str.to_lowercase().is_in(list(MISSING))).then(text)
 
 
 def _spelled(cell: Any) -> str:

@@ -55,8 +55,8 @@ class Ward:
         name = identifier(name, "stay")
         with self._changing():
             earlier = self.store.stay(name)
-            self._put(read_stay(name, fields, earlier, self._book, self.now()), earlier)
-        bed = self._bed(name)
+            bed = self._put(read_stay(name, fields, earlier, self._book, self.now()), earlier)
+        bed = bed or self._bed(name)
         return self._summaries([bed])[0] | {"dropped": bed.dropped}
 
     def add_events(self, items: Any) -> Receipt:
@@ -151,9 +151,10 @@ class Ward:
             raise UnknownStayError(unknown("stay", name))
         return (self._loaded([stay.key]) or self._maker.load([stay], self.now()))[0]
 
-    def _put(self, stay: Stay, earlier: Stay | None) -> None:
+    def _put(self, stay: Stay, earlier: Stay | None) -> Bed | None:
+        """Gives the stay's bed, if it had to be loaded."""
         if earlier and stay[: len(STAY_ROW)] == earlier[: len(STAY_ROW)]:
-            return
+            return None
         self.store.put_stay(stay, self.now())
         [stay] = self.store.stays("stay", [stay.stay])
         theirs = self.store.stays("subject", filter(None, (stay.subject, earlier and earlier.subject)))
@@ -161,15 +162,17 @@ class Ward:
             self._touched.add(key)
             if key in self._beds:
                 self._beds[key] = None
-        if stay.key in self._beds or stay.discharged is None:
-            self._beds[stay.key] = None
-            [bed] = self._loaded([stay.key])
-            if stay.discharged is None:
-                bed.changed_from = 1
-            else:
-                del self._beds[stay.key]
-            if not stay.withdrawn:
-                self._issuer.issue([bed], self.now())
+        if stay.key not in self._beds and stay.discharged is not None:
+            return None
+        self._beds[stay.key] = None
+        [bed] = self._loaded([stay.key])
+        if stay.discharged is None:
+            bed.changed_from = 1
+        else:
+            del self._beds[stay.key]
+        if not stay.withdrawn:
+            self._issuer.issue([bed], self.now())
+        return bed
 
     def _add(self, items: Any, receipt: Receipt, *, is_fhir: bool) -> None:
         arrivals = read_events(items, self._book, self.now(), receipt, is_fhir=is_fhir)
