@@ -8,10 +8,10 @@ from typing import Any
 
 from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.evaluation.contenders import Contender
-from sepsiscast.evaluation.differences import unit_doubts
 from sepsiscast.evaluation.judged import judged_records
 from sepsiscast.evaluation.privacy import widely_measured
 from sepsiscast.evaluation.terms import Terms
+from sepsiscast.evaluation.unit_doubts import unit_doubts
 from sepsiscast.loading.cohorts import load_cohort, sources_of, warned
 from sepsiscast.loading.predictions import Answers, predictions_for
 from sepsiscast.model.catalog import load_and_name

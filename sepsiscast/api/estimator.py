@@ -74,15 +74,16 @@ def utility_scorer(estimator: Any, X: Any, y: Any = None, *, mapping: MappingCho
         [_labelled(X, y)], resolve_mapping(mapping or ours.mapping), Workers(ours.jobs), need_labels=True
     )
     alarms = np.asarray(estimator.predict(X)) == 1
-    gamma = (ours.utility or Utility()).gamma(cohort.after_onset) * ~cohort.admitted_septic[cohort.stay_of_row]
+    gamma = (ours.utility or Utility()).gamma(cohort.after_onset) * cohort.foreseeable_rows
     return normalised_utility(gamma[cohort.input_order], alarms)
 
 
 def _labelled(X: Any, y: Any) -> Any:
-    if not hasattr(X, "columns"):
+    if not hasattr(type(X), "columns"):
         raise SepsiscastError("X must be a pandas or Polars frame, with a column that names each row's stay.")
     if y is None:
         return X
+    X = X.collect() if isinstance(X, pl.LazyFrame) else X
     if len(y) != len(X):
         raise SepsiscastError(f"y needs a label for each of X's {len(X):,} rows, and has {len(y):,}.")
     labels = np.asarray(y, dtype=float)

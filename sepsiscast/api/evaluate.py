@@ -35,7 +35,7 @@ def evaluate(
     elif alarms is None:
         raise SepsiscastError(f"The predictions have no {ALARM} column. Add it, or give a ", Setting("threshold"), ".")
     cohort = truth.cohort
-    rows = ~cohort.admitted_septic[cohort.stay_of_row]
+    rows = cohort.foreseeable_rows
     counted = cohort.where(rows)
     after_onset = counted.after_onset if truth.has_onsets else None
     return official_scores(

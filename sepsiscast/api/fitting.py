@@ -36,12 +36,12 @@ def load_for_fitting(data: Any, mapping: Mapping, needs: Needs, workers: Workers
     cohort = load_cohort(sources_of(data), mapping, workers, need_labels=need_labels, needs=needs)
     counts = dict(zip(cohort.schema.names, np.count_nonzero(cohort.totals[1], axis=0), strict=True))
     common = widely_measured(cohort)
-    if rare := [variable.name for variable in mapping.variables if variable.name not in common]:
+    if rare := [own.name for own in mapping.variables if cohort.schema[own.name].name not in common]:
         raise SepsiscastError(f"Under {FEWEST_PEOPLE} people have a value of {', '.join(rare)}: too few to learn from.")
     fitted = needs.schema.plus(mapping.variables)
     if unused := [*cohort.findings.unused, *(name for name, count in counts.items() if count and name not in fitted)]:
         names = ", ".join(map(repr, dict.fromkeys(unused)))
-        log.warning(SepsiscastError(f"This fit does not use {names}. Add one with ", Setting("variable"), "."))
+        log.warning(SepsiscastError(f"This fit does not use {names}. Add one with ", Setting("variables", "NAME"), "."))
     return cohort
 
 

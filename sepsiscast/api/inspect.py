@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from sepsiscast.api.inspection import Inspection, VariableFound, likely_remedies
-from sepsiscast.evaluation.differences import unit_doubts
 from sepsiscast.evaluation.profile import median_of, values_a_day
-from sepsiscast.events.survey import draft_codes
+from sepsiscast.evaluation.unit_doubts import unit_doubts
+from sepsiscast.events.code_draft import draft_codes
 from sepsiscast.loading.trial import try_reading, with_settings
 from sepsiscast.model.catalog import ModelChoice, resolve_model
 from sepsiscast.model.model import Model

@@ -9,6 +9,7 @@ from sepsiscast.cli.mapping_options import add_mapping, mapping_of
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.loading.refusals import refusal
 from sepsiscast.scoring.files import predict_files
+from sepsiscast.scoring.meds import predict_meds
 
 log = logging.getLogger(__name__)
 
@@ -33,13 +34,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     model, mapping = shared.model_of(options), mapping_of(options)
-    if options.meds:
-        from sepsiscast.scoring.meds import write_meds_predictions
-
-        hours = write_meds_predictions(model, options.source, options.target, mapping, shared.workers_of(options))
-        log.info(f"Scored {hours:,} hours into {options.target}")
-        return
-    done = predict_files(model, options.source, options.target, mapping, shared.workers_of(options))
+    predict = predict_meds if options.meds else predict_files
+    done = predict(model, options.source, options.target, mapping, shared.workers_of(options))
     if done.stays:
         log.info(f"Scored {done.hours:,} hours of {done.stays:,} stay(s) into {options.target}")
     if done.refused:

@@ -69,8 +69,7 @@ def count_alerts(cohort: Cohort, alerts: np.ndarray, window: float = WINDOW_HOUR
 
 
 def _antibiotic_hours(cohort: Cohort) -> np.ndarray:
-    hours = cohort.details.get(FIRST_ANTIBIOTIC)  # A user's own column of that name may hold text.
-    return hours if hours is not None and hours.dtype.kind == "f" else np.full(len(cohort), math.nan)
+    return cohort.details.get(FIRST_ANTIBIOTIC, np.full(len(cohort), math.nan))
 
 
 def alert_terms(cohort: Cohort, counts: AlertCounts) -> dict[str, tuple[np.ndarray, np.ndarray]]:

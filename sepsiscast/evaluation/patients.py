@@ -7,6 +7,7 @@ import numpy as np
 from sepsiscast.evaluation.privacy import are_enough
 from sepsiscast.evaluation.profile import quartiles
 from sepsiscast.records.cohort import ADMITTED, Cohort
+from sepsiscast.schema.variables import MALE
 
 
 def patient_table(cohort: Cohort) -> dict[str, dict[str, Any]]:
@@ -18,7 +19,7 @@ def patient_table(cohort: Cohort) -> dict[str, dict[str, Any]]:
         "onset_hour": cohort.onsets,
     }
     flags = {
-        "female": 1 - cohort.first_values("Gender"),
+        "female": np.abs(cohort.first_values("Gender") - MALE),
         "medical": cohort.first_values("Unit1"),
         "surgical": cohort.first_values("Unit2"),
     }

@@ -7,9 +7,10 @@ import numpy as np
 from sepsiscast.evaluation.intervals import Estimate, ratio
 from sepsiscast.evaluation.summary import Scored
 from sepsiscast.records.cohort import Cohort
+from sepsiscast.schema.variables import CHALLENGE_CUT_OFF
 from sepsiscast.workers import Workers
 
-LONG_STAY_ROWS = 60
+LONG_STAY_ROWS = CHALLENGE_CUT_OFF
 LONG_STAY_WEIGHT = 30
 STRETCHED_ROWS = 120
 _FEWEST_ROWS_TO_STRETCH = 24

@@ -10,6 +10,7 @@ import numpy as np
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.evaluation.privacy import are_enough
 from sepsiscast.records.cohort import Cohort
+from sepsiscast.schema.variables import FEMALE, MALE
 
 REST = "other or unknown"
 _AGE_BANDS = {"under 45": (0, 45), "45 to 64": (45, 65), "65 to 79": (65, 80), "80 and over": (80, np.inf)}
@@ -28,7 +29,7 @@ def subgroups(cohort: Cohort, by: Sequence[str] = ()) -> list[tuple[str, str, np
     age, sex, medical, surgical = (cohort.first_values(name) for name in ("Age", "Gender", "Unit1", "Unit2"))
     kinds = {
         "Site": _levels(cohort.sites.tolist()) if len(cohort.site_names) > 1 else {},
-        "Sex": {"female": sex == 0, "male": sex == 1},
+        "Sex": {"female": sex == FEMALE, "male": sex == MALE},
         "Age": {name: (age >= low) & (age < high) for name, (low, high) in _AGE_BANDS.items()},
         "Unit": {"medical": medical == 1, "surgical": (surgical == 1) & (medical != 1)},
     }

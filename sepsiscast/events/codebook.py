@@ -8,6 +8,8 @@ from dataclasses import replace
 from importlib import resources
 from typing import NamedTuple
 
+import numpy as np
+
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.reading.numbers import NumberRule
 from sepsiscast.records.cleaning import Cleaner
@@ -15,20 +17,24 @@ from sepsiscast.records.number_rules import number_rule
 from sepsiscast.schema import units
 from sepsiscast.schema.concepts import (
     ANTIBIOTICS,
+    GCS_PARTS,
     INTRAVENOUS,
     LABEL_CONCEPTS,
     NOT_INTRAVENOUS,
     TREATMENTS,
     VASOPRESSORS,
     YES_OR_NO,
+    is_own,
     whole_body,
 )
 from sepsiscast.schema.layout import Code, Layout, parse_layout
 from sepsiscast.schema.mapping import Mapping
-from sepsiscast.schema.names import Match, plain, unit_under_name
-from sepsiscast.schema.variables import BUILT_IN, GCS, Schema, Variable
+from sepsiscast.schema.names import Match, is_urea, unit_under_name
+from sepsiscast.schema.plain import plain
+from sepsiscast.schema.variables import GCS, Schema, Variable
 
 UNMAPPED, PASSED_OVER, UNKNOWN_UNIT = "unmapped code", "code to pass over", "unknown unit"
+OF_THE_STAY = "fact that belongs in the table of stays"
 NO_CONCEPT = -1
 
 _LOINC_PREFIX = re.compile(r"(?i)^(https?://)?loinc(\.org)?\W+")
@@ -48,6 +54,10 @@ class Written(NamedTuple):
     aliases: str | None = None  # Its other codes, a line each.
     description: str | None = None
     otherwise: str | None = None  # What its table's rows are, where the mapping says no more.
+
+    @property
+    def words(self) -> str:
+        return f"{self.code} {self.description or ''}"
 
 
 class Meaning(NamedTuple):
@@ -72,6 +82,9 @@ class Codebook:
         self.mapping, self.layout, self.schema = mapping, mapping.layout, schema
         self.concepts = Schema(tuple(map(_as_labels_need_it, schema.variables))).plus([GCS, *LABEL_CONCEPTS])
         self.cleaner = Cleaner(self.concepts)
+        # Shape (concepts,): whether an hour's row takes it in.
+        self.is_hourly = np.arange(len(self.concepts)) < len(schema)
+        self.is_hourly[[self.concepts.index(part.name) for part in GCS_PARTS if GCS.name in schema]] = True
         rules = [_rule(variable, mapping) for variable in self.concepts]
         self.rules = [rule for place, rule in enumerate(rules) if rule not in rules[:place]]
         self.rule_of = [self.rules.index(rule) for rule in rules]
@@ -84,6 +97,8 @@ class Codebook:
         self._meanings: dict[Written, Meaning] = {}
         entries = (*self.layout.codes.values(), *self.layout.patterns.values(), *self.layout.drugs.values())
         for name in sorted({entry.variable for entry in entries} | {table.otherwise for table in self.layout.events}):
+            if self._is_of_the_stay(name):
+                raise SepsiscastError(f"The mapping gives a code the meaning {name!r}, a {OF_THE_STAY}.")
             if name and not self._our_name(name):
                 near = "".join(
                     f" Is it {close}?" for close in difflib.get_close_matches(name, self._measured.values(), 1)
@@ -93,16 +108,15 @@ class Codebook:
                     "A variable of your own must be declared."
                 )
 
-    def position(self, name: str) -> int:
-        """Among the concepts, where a site's `weight` goes by the labels' name for it, `Weight`."""
-        return self.schema.index(name) if name in self.schema else self.concepts.index(name)
-
     def meaning(self, written: Written) -> Meaning:
         if (meaning := self._meanings.get(written)) is None:
             if len(self._meanings) > _MOST_REMEMBERED:
                 self._meanings.clear()
             meaning = self._meanings[written] = self._work_out(written)
         return meaning
+
+    def _is_of_the_stay(self, name: str) -> bool:
+        return name in self.schema and self.schema[name].kind == "fixed"
 
     def _our_name(self, name: str) -> str | None:
         found = self._match(name)
@@ -116,11 +130,13 @@ class Codebook:
         written = Written(*((text or "").strip() or None for text in written))
         entry = self._entry(written)
         if entry is None:
-            return Meaning(cause=UNMAPPED)
+            return Meaning(cause=OF_THE_STAY if self._is_of_the_stay(written.code or "") else UNMAPPED)
         name = _by_route(self._our_name(entry.variable), written)
         if name is None:
             return Meaning(cause=PASSED_OVER)
         unit = self._unit(self.concepts[name], entry, written)
+        if not unit and is_urea(self.concepts[name], written.words):
+            return Meaning(self.concepts.index(name), UNKNOWN_UNIT, entry=entry)
         if not unit or name in (*TREATMENTS, *YES_OR_NO):
             return Meaning(self.concepts.index(name), entry=entry)
         for candidate in (name, whole_body(name)) if name in VASOPRESSORS else (name,):
@@ -136,7 +152,7 @@ class Codebook:
         in_name = in_name or (last if is_meds and last and units.conversion(variable, last) else None)
         unit: str | None = entry.units.get(written.unit or "", written.unit) or entry.unit
         unit = unit or self.mapping.unit_of(variable, written.code or "", in_name or None)
-        return unit_under_name(variable, f"{written.code} {written.description}", unit)
+        return unit_under_name(variable, written.words, unit)
 
     def _entry(self, written: Written) -> Code | None:
         codes = [code for code in (written.code, *(written.aliases or "").splitlines()) if code]
@@ -159,7 +175,7 @@ class Codebook:
 
 def has_no_unit(variable: Variable) -> bool:
     """Whether it is a site's own variable, whose unit was not declared."""
-    return not variable.unit and variable.name not in BUILT_IN and variable not in LABEL_CONCEPTS
+    return not variable.unit and is_own(variable)
 
 
 def _rule(variable: Variable, mapping: Mapping) -> NumberRule:
@@ -176,7 +192,7 @@ def _by_route(name: str | None, written: Written) -> str | None:
     if name not in (*ANTIBIOTICS, *VASOPRESSORS) or not written.route:
         return name
     if written.route.casefold() in _NO_ROUTE:
-        is_injected = _INTRAVENOUS.search(label := f"{written.code} {written.description}") or "inject" in label.lower()
+        is_injected = _INTRAVENOUS.search(written.words) or "inject" in written.words.lower()
         return INTRAVENOUS if is_injected and name == NOT_INTRAVENOUS else name
     if _INTRAVENOUS.search(written.route):
         return INTRAVENOUS if name in ANTIBIOTICS else name

@@ -7,7 +7,8 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from sepsiscast.events.codebook import PASSED_OVER, UNKNOWN_UNIT, UNMAPPED, Codebook, Meaning, Written
+from sepsiscast.events.cells import as_code
+from sepsiscast.events.codebook import OF_THE_STAY, PASSED_OVER, UNKNOWN_UNIT, UNMAPPED, Codebook, Meaning, Written
 from sepsiscast.events.distinct import factorised
 from sepsiscast.events.times import NEVER, Times, no_times, read_times
 from sepsiscast.reading.frames import MISSING, as_text
@@ -23,6 +24,7 @@ CAUSES = (
     None,
     UNMAPPED,
     PASSED_OVER,
+    OF_THE_STAY,
     UNKNOWN_UNIT,
     NO_TIME,
     UNREADABLE_TIME,
@@ -60,16 +62,6 @@ class Decoded(NamedTuple):
     tag: np.ndarray
     zoned: np.ndarray  # Whether any of its times is a true instant ...
     unzoned: np.ndarray  # ... and whether any is not.
-
-
-def as_code(cells: pl.Series) -> pl.Series:
-    """As a code, NA is sodium, and not a gap."""
-    return cells.cast(pl.String).str.strip_chars() if cells.dtype in (pl.String, pl.Categorical) else as_text(cells)
-
-
-def as_key(identifiers: pl.Series) -> pl.Series:
-    """For joining tables. One whose column of numbers has a gap is often saved with 101.0 for 101."""
-    return as_text(identifiers).str.replace(r"^(\d+)\.0$", "${1}")
 
 
 def kinds_of(frame: pl.DataFrame, book: Codebook) -> Kinds:
@@ -190,11 +182,3 @@ def _number_for(cells: Sequence[object], entry: Code) -> float | None:
         if words.strip().casefold() == said:
             return number
     return None if said in MISSING - {"none"} else entry.otherwise
-
-
-def value_columns(values: Sequence[float | str | None]) -> list[pl.Series]:
-    """Numbers stay numbers, so that no rule for written ones, such as a decimal comma, applies to them."""
-    if str not in set(map(type, values)):
-        return [pl.Series("value", values, pl.Float64), pl.Series("text", dtype=pl.String).clear(len(values))]
-    numbers = pl.Series("value", [value if type(value) is float else None for value in values], pl.Float64)
-    return [numbers, pl.Series("text", [value if type(value) is str else None for value in values], pl.String)]

@@ -1,18 +1,20 @@
 """FHIR files as an export."""
 
+import functools
 import logging
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import polars as pl
 
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.events.decoding import value_columns
+from sepsiscast.events.cells import value_columns
 from sepsiscast.events.shards import Export
 from sepsiscast.reading import fhir
-from sepsiscast.reading.fhir_files import fhir_files, resources_in
+from sepsiscast.reading.fhir_files import fhir_files, has_id_among, is_context, resources_in
+from sepsiscast.reading.fhir_stays import icu_stays, inpatient_stays
 
 log = logging.getLogger(__name__)
 
@@ -21,7 +23,7 @@ _RESOURCES_AT_ONCE = 50_000
 
 class FhirShard(NamedTuple):
     name: str
-    context: fhir.FhirRows  # The drugs that its resources may refer to, and the resources withdrawn or corrected.
+    context: fhir.FhirRows  # The drugs that its resources may refer to, and the versions that count.
 
     def frames(self, left_out: Counter[str]) -> Iterator[pl.DataFrame]:
         rows = fhir.FhirRows(names=self.context.names)
@@ -33,8 +35,8 @@ class FhirShard(NamedTuple):
         yield self._frame(rows, left_out)
 
     def _frame(self, rows: fhir.FhirRows, left_out: Counter[str]) -> pl.DataFrame:
-        events = [row for row in rows.events if row["value"] is not None and self.context.stands(row)]
-        left_out["withdrawn"] += len(rows.events) - len(events)
+        events = [row for row in rows.events if row["value"] is not None and self.context.versions.counts(row)]
+        left_out["withdrawn or replaced"] += len(rows.events) - len(events) + rows.superseded
         left_out["malformed resource"] += len(rows.problems)
         left_out["resource of another kind"] += rows.others
         values = [value if type(value := event["value"]) is float else str(value) or None for event in events]
@@ -47,13 +49,10 @@ def _texts(values: Iterator[Any]) -> pl.Series:
 
 
 def fhir_export(root: Path, icu: str) -> Export:
-    paths, context = [path.absolute() for path in fhir_files(root)], fhir.FhirRows()
-    for path in paths:
-        for resource in resources_in(path, context_only=True):
-            context.add(resource)
-            context.events.clear()
-    if not (stays := context.icu_stays(icu)):
-        if not (stays := context.inpatient_stays()):
+    paths = [path.absolute() for path in fhir_files(root)]
+    context = _context_in(paths)
+    if not (stays := icu_stays(context, icu)):
+        if not (stays := inpatient_stays(context)):
             raise SepsiscastError(
                 f"{root} has no inpatient Encounter, and so no stay to score. To score those of another kind, give "
                 "a pattern for their class or type in a mapping, as `icu` under [fhir]."
@@ -63,5 +62,21 @@ def fhir_export(root: Path, icu: str) -> Export:
             "as an ICU stay. To choose among them, give the pattern `icu` in a mapping, under [fhir]."
         )
     frame = pl.DataFrame({name: _texts(stay[name] for stay in stays) for name in stays[0]})
-    needed = fhir.FhirRows(names=context.names, withdrawn=context.withdrawn, corrected=context.corrected)
+    needed = fhir.FhirRows(names=context.names, versions=context.versions)
     return Export(frame, [FhirShard(str(path), needed) for path in paths])
+
+
+def _context_in(paths: list[Path]) -> fhir.FhirRows:
+    """All that events depend on, without the events."""
+    context = fhir.FhirRows()
+
+    def read(is_wanted: Callable[[bytes], bool]) -> None:
+        for path in paths:
+            for resource in resources_in(path, is_wanted):
+                context.add(resource)
+                context.events.clear()
+
+    read(is_context)
+    if ids := {name.partition("/")[2].encode(errors="replace") for name in context.versions.provisional()}:
+        read(functools.partial(has_id_among, ids))
+    return context

@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 
+from sepsiscast.errors import SepsiscastError
 from sepsiscast.events.stamps import hour_ends
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.schema.variables import NAMES, ONSET
@@ -20,6 +21,10 @@ def hourly_table(cohort: Cohort, *, with_sites: bool) -> pl.DataFrame:
     if with_sites:
         columns["site"] = each_hour(cohort.sites)
     for name, values in zip(cohort.schema.names, cohort.values.T, strict=True):
+        if name in columns and name != "ICULOS":
+            raise SepsiscastError(
+                f"The hourly table has a column {name!r} of its own. Give your variable another name."
+            )
         columns.setdefault(name, pl.Series(values, nan_to_null=True))
     onsets = pl.Series(cohort.onsets, nan_to_null=True)
     columns[ONSET] = (onsets if (cohort.onsets % 1 > 0).any() else onsets.cast(pl.Int32)).gather(cohort.stay_of_row)

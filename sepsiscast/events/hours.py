@@ -1,46 +1,13 @@
 """Events to hours. An hour's row depends only on the events that count in it, in whatever order they come."""
 
-from typing import Any
-
 import numpy as np
 import polars as pl
 
 from sepsiscast.compiled import compiled, kernel
-from sepsiscast.events.stamps import SECOND_US
-from sepsiscast.events.times import NEVER
-from sepsiscast.records.timeline import HOUR, LOOK_BACK, Events, hour_containing, joined, ranges, starts_of_runs
+from sepsiscast.events.stay_clock import counting_hour
+from sepsiscast.records.timeline import Events, joined, ranges, starts_of_runs
 from sepsiscast.schema.concepts import GCS_PARTS
-from sepsiscast.schema.variables import GCS, LAST_HOUR, Schema
-
-BEFORE_ADMISSION, OUTSIDE = 0, -1
-STILL_IN = np.iinfo(np.int32).max  # When a stay with no discharge leaves.
-
-
-@kernel
-def seconds_since(micros: Any, admitted: Any) -> Any:
-    """Rounded up, so that nothing moves into an earlier hour."""
-    return -((admitted - micros) // SECOND_US)
-
-
-def hour_at(micros: Any, admitted: Any) -> Any:
-    """The ICULOS of an instant. It takes numbers, arrays or Polars expressions."""
-    return hour_containing(seconds_since(micros, admitted))
-
-
-def seconds_until_leaving(admitted: np.ndarray, discharged: np.ndarray, readmitted: np.ndarray) -> np.ndarray:
-    """A stay with no discharge ends, at the latest, when its person's next begins. None passes the clock's end."""
-    ends, longest = np.where(discharged == NEVER, readmitted, discharged), LAST_HOUR * HOUR
-    return np.where(ends > admitted, np.minimum(seconds_since(ends, admitted), longest), longest)
-
-
-def counts_in_stay(at: np.ndarray, known: np.ndarray, leaves: np.ndarray) -> np.ndarray:
-    return (at >= -LOOK_BACK) & (known <= leaves)
-
-
-def hour_of(at: np.ndarray, known: np.ndarray, leaves: np.ndarray) -> np.ndarray:
-    """The hour in which each event counts, BEFORE_ADMISSION or OUTSIDE. All are in seconds since admission."""
-    hours = np.where(known < 0, BEFORE_ADMISSION, np.maximum(hour_containing(known), 1))
-    return np.where(counts_in_stay(at, known, leaves), hours, OUTSIDE)
+from sepsiscast.schema.variables import GCS, Schema
 
 
 def hourly_values(
@@ -54,7 +21,7 @@ def hourly_values(
     values = np.full((lengths.sum(), width), np.nan)
     if GCS.name in concepts.names[:width] and len((totals := _gcs_totals(events, concepts)).at):
         events = joined([events, totals])
-    hours = np.maximum(hour_containing(events.known), 1)
+    hours = counting_hour(events.known)
     wanted = (events.concept < width) & (hours >= firsts[events.stay]) & (hours <= lasts[events.stay])
     cells = ((np.cumsum(lengths) - lengths - firsts)[events.stay] + hours) * width + events.concept
     early = np.flatnonzero(wanted & (events.known < 0))
@@ -109,7 +76,7 @@ def _gcs_totals(events: Events, concepts: Schema) -> Events:
     """A total wherever all three parts were charted for one moment, and count in one hour."""
     is_part = np.array([name in (part.name for part in GCS_PARTS) for name in concepts.names])
     parts = events.take(np.flatnonzero(is_part[events.concept] & (events.value > 0)))
-    hours = hour_of(parts.at, parts.known, np.array(STILL_IN))
+    hours = counting_hour(parts.known) * (parts.known >= 0)  # Those from before admission stand apart.
     order = np.lexsort((parts.value, parts.concept, hours, parts.moments()))
     order = order[starts_of_runs(parts.moments()[order], hours[order], parts.concept[order])]
     starts = np.flatnonzero(starts_of_runs(parts.moments()[order], hours[order]))

@@ -8,6 +8,7 @@ from sepsiscast.errors import Setting
 from sepsiscast.reading.fhir_files import fhir_files
 from sepsiscast.reading.finding import NoTableError, find_table
 from sepsiscast.reading.tables import Table
+from sepsiscast.schema.layout import MEDS_COLUMNS
 from sepsiscast.schema.mapping import Mapping
 
 TABLES, MEDS, FHIR = "tables", "MEDS", "FHIR"
@@ -45,7 +46,7 @@ def built_in_advice(folder: Path) -> list[object]:
 
 def _is_meds_data(folder: Path) -> bool:
     shard = next(folder.rglob("*.parquet"), None)
-    return shard is not None and {"subject_id", "time", "code"} <= set(Table(shard).header)
+    return shard is not None and set(MEDS_COLUMNS) <= set(Table(shard).header)
 
 
 def _holds_patient_files(folder: Path) -> bool:

@@ -49,6 +49,6 @@ def label_gaps(book: Codebook, tally: EventTally, stays_scored: Counter[str]) ->
     needed = (*definition.antibiotics, *definition.cultures)
     if missed := {kind.code for kind, cause in tally.rows if cause == UNMAPPED and likely_treatment(kind) in needed}:
         notes.append(f"{len(missed):,} unmapped code(s) look like cultures or antibiotics, so labels may miss sepsis.")
-    if book.mapping.sepsis == "challenge" and TREATED_LATER not in tally.signs:
+    if definition.needs_whole_course and TREATED_LATER not in tally.signs:
         notes.append("No antibiotic is recorded after a discharge, so labels miss sepsis in a stay's last 72 hours.")
     return notes

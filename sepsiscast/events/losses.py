@@ -10,7 +10,7 @@ from sepsiscast.events.parts import DUPLICATES
 from sepsiscast.events.roster import Roster
 from sepsiscast.events.stays import AS_WRITTEN
 from sepsiscast.events.tally import DELAYED, EventTally
-from sepsiscast.schema import units
+from sepsiscast.schema.units import units_in_words
 from sepsiscast.schema.variables import CHALLENGE, GCS
 
 _MOST_NAMED = 8
@@ -32,14 +32,17 @@ def by_concept(book: Codebook, tally: EventTally) -> dict[str, Counter[tuple[Wri
 def unknown_units(book: Codebook, name: str, rows: Counter[tuple[Written, str | None]]) -> str:
     unknown: Counter[str] = Counter()
     for (kind, cause), count in rows.items():
-        unknown[f"in {_quoted(kind.unit or book.meaning(kind).entry.unit)}"] += count * (cause == UNKNOWN_UNIT)
+        unit = kind.unit or book.meaning(kind).entry.unit
+        unknown[f"in {_quoted(unit)}" if unit else 'with none, which its entry can give as unit = "UNIT"'] += count * (
+            cause == UNKNOWN_UNIT
+        )
     if not unknown.total():
         return ""
     variable = book.concepts[name]
-    known = ", ".join(filter(None, units.units_of(variable))) or "none"
+    commonest = listed(Counter(dict(unknown.most_common(_MOST_NAMED))))
     return (
-        f"{name} is left out where its unit is unknown: {listed(Counter(dict(unknown.most_common(_MOST_NAMED))))}. Its "
-        f'units are: {known}. A code\'s entry can name another spelling, as in units = {{ yours = "{variable.unit}" }}.'
+        f"{name} is left out where its unit is unknown: {commonest}. {units_in_words(variable)} If yours is only "
+        f'another spelling, say so in the code\'s entry, as in units = {{ yours = "{variable.unit}" }}.'
     )
 
 
@@ -75,9 +78,7 @@ def losses(book: Codebook, roster: Roster, tally: EventTally, counts: Counter[st
         absent = [other for other in absent if other != name or not kept.any()]
     if blanked.total():
         notes.append(f"These values of stays are unreadable or impossible, and taken as unknown: {listed(blanked)}.")
-    if DELAYED not in tally.signs and tally.has(
-        book, *(each.name for each in CHALLENGE if each.normal and each.kind == "lab")
-    ):
+    if DELAYED not in tally.signs and tally.has(book, *(each.name for each in CHALLENGE if each.is_blood_test)):
         notes.append("No event says when it became available, so scores may see results before the ward could.")
     if absent:
         notes.append(f"Not found, so taken as never measured: {', '.join(absent)}.")

@@ -7,14 +7,16 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from sepsiscast.events.hours import counts_in_stay, hourly_values, with_stay_columns
+from sepsiscast.events.hours import hourly_values, with_stay_columns
 from sepsiscast.events.onset_evidence import onset_evidence
 from sepsiscast.events.runs import StayRun
+from sepsiscast.events.stay_clock import counts_in_stay
 from sepsiscast.events.stays import KEPT
 from sepsiscast.labels.onset import DEFINITIONS, find_cases
 from sepsiscast.labels.sofa import ORGANS, Sofa
 from sepsiscast.records import timeline
 from sepsiscast.records.cohort import ADMITTED, FIRST_ANTIBIOTIC, ZONE, Cohort
+from sepsiscast.records.pressures import pressure_signs
 from sepsiscast.records.timeline import Timeline, hour_containing
 from sepsiscast.schema.concepts import ANTIBIOTICS
 from sepsiscast.schema.variables import Schema
@@ -24,7 +26,7 @@ DUPLICATES, SUSPECTED, SEPTIC, SEPTIC_ON_ADMISSION = "duplicate", "suspected", "
 
 class Part(NamedTuple):
     cohort: Cohort
-    counts: Counter[str]  # Of duplicates, of stays by their labels, and of the stays in which each organ is scored.
+    counts: Counter[str]  # Of duplicates; and of stays by their labels, their scored organs and their pressures.
     evidence: pl.DataFrame | None = None
 
 
@@ -73,6 +75,7 @@ class CohortBuilder:
             subjects=_objects(stays["subject"]),
             details=details,
         )
+        counts.update(pressure_signs(cohort))
         return Part(cohort, counts, evidence)
 
 

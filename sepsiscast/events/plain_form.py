@@ -2,12 +2,11 @@
 
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from sepsiscast.events.runs import StayRun
 from sepsiscast.events.source import scanned
-from sepsiscast.events.stamps import SECOND_US, as_datetimes
+from sepsiscast.events.stamps import as_datetimes, datetimes_after
 from sepsiscast.schema.mapping import Mapping
 from sepsiscast.schema.variables import NO_NEEDS, Needs
 from sepsiscast.workers import Workers
@@ -21,9 +20,7 @@ def plain_tables(source: Any, mapping: Mapping, needs: Needs = NO_NEEDS) -> tupl
         all_stays, all_events = [], []
         for stays, events in map(StayRun.events, export.runs):
             admitted = stays["admitted"].to_numpy()[events.stay]
-            time, available, end = (
-                as_datetimes(admitted + column.astype(np.int64) * SECOND_US, zone) for column in events[2:5]
-            )
+            time, available, end = (datetimes_after(admitted, column, zone) for column in events[2:5])
             rows = {"stay": stays["stay"].gather(events.stay), "time": time, "code": names.gather(events.concept)}
             rows |= {"value": pl.Series(events.value), "unit": units.gather(events.concept), "available": available}
             rows |= {

@@ -7,9 +7,10 @@ import polars as pl
 
 from sepsiscast.compiled import compiled
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.events.decoding import Decoded, as_key
+from sepsiscast.events.cells import as_key
+from sepsiscast.events.decoding import Decoded
 from sepsiscast.events.distinct import factorised
-from sepsiscast.events.hours import seconds_since, seconds_until_leaving
+from sepsiscast.events.stay_clock import seconds_since, seconds_until_leaving
 from sepsiscast.events.times import NEVER
 from sepsiscast.records.timeline import LOOK_BACK, TREATMENT_REACH, Events, ranges
 
@@ -35,7 +36,10 @@ class Roster:
         discharged = self.stays["discharged"].to_numpy()
         self.is_open = discharged == NEVER
         following = pl.col("admitted").shift(-1).over("subject", order_by="admitted")
-        readmitted = self.stays.select(pl.when(pl.col("subject").is_not_null()).then(following).fill_null(NEVER))
+        later = pl.col("following").max().over("subject", "admitted")  # Past any that begin at the same moment.
+        readmitted = self.stays.with_columns(following=following).select(
+            pl.when(pl.col("subject").is_not_null()).then(later).fill_null(NEVER)
+        )
         self.leaves = seconds_until_leaving(self.admitted, discharged, readmitted.to_series().to_numpy())
         self._of_name = dict(zip(keys, range(len(keys)), strict=True))
         subjects = as_key(self.stays["subject"]).to_frame("subject").with_row_index().drop_nulls()

@@ -10,10 +10,10 @@ import polars as pl
 from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.events.codebook import Codebook, Written
 from sepsiscast.events.decoding import CAUSES, TIME_ROLES, UNREADABLE_TIME, Decoded, Kinds, decode, kinds_of, times_of
-from sepsiscast.events.hours import counts_in_stay
 from sepsiscast.events.roster import Roster
 from sepsiscast.events.shards import Shard
 from sepsiscast.events.spool import set_down
+from sepsiscast.events.stay_clock import counts_in_stay
 from sepsiscast.events.tally import (
     DELAYED,
     NEVER_MEASURED,
@@ -77,7 +77,7 @@ def _placed(frame: pl.DataFrame, name: str, roster: Roster, book: Codebook, tall
         return []
     decoded = decode(frame, book, kinds)
     events, rows, nameless = roster.place(frame, decoded, np.isin(book.concepts.names, TREATMENTS))
-    is_hourly = events.concept < len(book.schema)
+    is_hourly = book.is_hourly[events.concept]
     counts = is_hourly & counts_in_stay(events.at, events.known, roster.leaves[events.stay])
 
     cause = np.where(decoded.cause == 0, np.int8(_CAUSES.index(NO_STAY_THEN)), decoded.cause)

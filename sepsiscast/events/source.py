@@ -31,6 +31,7 @@ from sepsiscast.events.tally import EventTally
 from sepsiscast.events.times import DateOrderError
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.records.findings import Findings
+from sepsiscast.records.pressures import pressure_problems
 from sepsiscast.schema.concepts import GCS_PARTS
 from sepsiscast.schema.mapping import Mapping
 from sepsiscast.schema.variables import GCS, NO_NEEDS, Needs
@@ -78,12 +79,14 @@ class ScannedExport:
     def map(self, work: Callable[[StayRun], Result]) -> Iterator[Result]:
         return self._workers.map(work, self.runs, "Making hours", len(self.runs))
 
-    def problems(self) -> list[SepsiscastError]:
+    def problems(self, counts: Counter[str] | None = None) -> list[SepsiscastError]:
+        """Some show only in the hours, by the `counts` of every part."""
         advice = built_in_advice(Path(self.origin)) if not self.book.layout.codes else []
-        return [problem.at(self.origin) for problem in checks.problems(self.book, self.roster, self.tally, advice)]
+        found = [*checks.problems(self.book, self.roster, self.tally, advice), *pressure_problems(counts or Counter())]
+        return [problem.at(self.origin) for problem in found]
 
-    def refuse_problems(self) -> None:
-        if problems := self.problems():
+    def refuse_problems(self, counts: Counter[str] | None = None) -> None:
+        if problems := self.problems(counts):
             raise all_of(problems)
 
     def findings(self, counts: Counter[str], *, labels: bool) -> Findings:
@@ -102,6 +105,7 @@ class ScannedExport:
         return Findings(flow=tuple(flow), problems=tuple(notes))
 
     def conclude(self, counts: Counter[str], *, labels: bool) -> Findings:
+        self.refuse_problems(counts)
         findings = self.findings(counts, labels=labels)
         for note in findings.problems:
             log.warning(f"{self.origin}: {note}")

@@ -21,9 +21,13 @@ def as_datetimes(micros: np.ndarray, zone: str = "") -> "pl.Series":
     return times.dt.replace_time_zone("UTC").dt.convert_time_zone(zone) if zone else times
 
 
+def datetimes_after(admitted: np.ndarray, seconds: np.ndarray, zone: str) -> "pl.Series":
+    return as_datetimes(admitted + seconds.astype(np.int64) * SECOND_US, zone)
+
+
 def hour_ends(cohort: Cohort) -> "pl.Series | None":
     """Shape (hours,): when each hour ends, if the cohort came from events."""
-    if ZONE not in cohort.details or cohort.details.get(ADMITTED, np.zeros(0)).dtype.kind != "M":
+    if ZONE not in cohort.details or cohort.details[ADMITTED].dtype.kind != "M":
         return None
     ends = cohort.details[ADMITTED][cohort.stay_of_row] + cohort.hours * np.timedelta64(1, "h")
     return as_datetimes(ends, cohort.details[ZONE][0])

@@ -6,13 +6,14 @@ import unicodedata
 import numpy as np
 import polars as pl
 
+from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.events.codebook import Codebook
 from sepsiscast.events.decoding import converted, times_of
 from sepsiscast.events.stamps import HOUR_US, as_datetimes
 from sepsiscast.events.times import NEVER
 from sepsiscast.reading.frames import as_text
 from sepsiscast.reading.numbers import read_series
-from sepsiscast.schema.units import known_conversion
+from sepsiscast.schema.units import conversion, known_conversion
 from sepsiscast.schema.variables import CHALLENGE, GCS, LAST_HOUR, Variable
 
 STAY_TIMES = ("admitted", "discharged", "hospital_admitted")
@@ -52,7 +53,7 @@ def decode_stays(frame: pl.DataFrame, book: Codebook) -> pl.DataFrame:
     for variable in stay_variables(book):
         if variable.name not in frame.columns and variable.name not in derived:
             continue
-        concept, numbers = book.position(variable.name), np.full(len(frame), np.nan)
+        concept, numbers = book.concepts.index(variable.name), np.full(len(frame), np.nan)
         if variable.name in frame.columns:
             read = read_series(frame[variable.name], book.rules[book.rule_of[concept]])
             scale, offset = known_conversion(variable, book.mapping.unit_of(variable) or variable.unit)
@@ -101,3 +102,14 @@ def _years_between(born: np.ndarray, admitted: np.ndarray) -> np.ndarray:
     if (born == NEVER).all():
         return np.full(len(born), np.nan)
     return ((as_number(admitted) - as_number(born)) // 10_000).cast(pl.Float64).to_numpy()
+
+
+def stay_variable_in(field: str, book: Codebook) -> str | None:
+    """Our name for a field of a stay. One such as Age_months is about to lose its unit, so that must be declared."""
+    found = book.mapping.match(field, book.schema)
+    if not found or found.variable.name not in (variable.name for variable in stay_variables(book)):
+        return None
+    variable, _, unit = found
+    if unit and conversion(variable, unit) != (1, 0) and not book.mapping.unit_of(variable):
+        raise SepsiscastError(f"{field!r} is in {unit}. Say so with ", Setting("units", unit, variable.name), ".")
+    return variable.name

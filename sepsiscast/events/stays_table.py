@@ -5,25 +5,14 @@ from typing import Any
 
 import polars as pl
 
-from sepsiscast.errors import SepsiscastError, Setting
+from sepsiscast.errors import SepsiscastError
+from sepsiscast.events.cells import as_key
 from sepsiscast.events.codebook import Codebook
-from sepsiscast.events.decoding import as_key
-from sepsiscast.events.stays import KEPT, STAY_COLUMNS, stay_variables
+from sepsiscast.events.stays import KEPT, STAY_COLUMNS, stay_variable_in
 from sepsiscast.events.table_columns import columns_for, name_unread, require_column
 from sepsiscast.events.tables import shards_of
 from sepsiscast.reading.finding import read_whole
 from sepsiscast.schema.layout import StaysTable
-from sepsiscast.schema.units import conversion
-from sepsiscast.schema.variables import Variable
-
-
-def _refuse_other_unit(column: str, variable: Variable, book: Codebook, origin: str) -> None:
-    """A name such as Age_months is about to be replaced by ours."""
-    unit = (found := book.mapping.match(column, book.schema)) and found.unit
-    if unit and conversion(variable, unit) != (1, 0) and not book.mapping.unit_of(variable):
-        raise SepsiscastError(
-            f"{origin}: {column!r} is in {unit}. Say so with ", Setting("units", unit, variable.name), "."
-        )
 
 
 def stays_table(source: Any, book: Codebook) -> pl.DataFrame:
@@ -49,13 +38,14 @@ def stays_table(source: Any, book: Codebook) -> pl.DataFrame:
     columns = {
         role: columns_for(frame.columns, role, [chosen[role]] if chosen[role] else [], origin) for role in STAY_COLUMNS
     }
-    for variable in stay_variables(book):
-        meant = [name for name in frame.columns if mapping.meaning(name, book.schema) == variable.name]
-        columns[variable.name] = meant
-        if len(columns[variable.name]) > 1:
-            raise SepsiscastError(f"{origin}: two columns could be {variable.name}: {' and '.join(meant)}.")
-        for name in meant:
-            _refuse_other_unit(name, variable, book, origin)
+    for name in frame.columns:
+        try:
+            variable = stay_variable_in(name, book)
+        except SepsiscastError as error:
+            raise error.at(origin) from error
+        if variable and variable in columns:
+            raise SepsiscastError(f"{origin}: two columns could be {variable}: {columns[variable][0]} and {name}.")
+        columns |= {variable: [name]} if variable else {}
     columns |= {KEPT + name: columns_for(frame.columns, name, [name], origin) for name in mapping.kept}
     columns = {ours: theirs for ours, theirs in columns.items() if theirs}
     for role in ("stay", "admitted"):

@@ -17,7 +17,7 @@ _ABOUT_A_TREATMENT = re.compile(r"(?i)level|trough|peak|random|/volume|suscept|s
 
 def likely_treatment(written: Written) -> str | None:
     """What an unmapped code with no route seems to be, by its words. Only someone who knows the site can say."""
-    words = f"{written.code} {written.description or ''}"
+    words = written.words
     if written.route or _ABOUT_A_TREATMENT.search(words):
         return None
     if re.search(r"(?i)\bculture|\bcx\b", words):

@@ -12,10 +12,8 @@ from sepsiscast.events.tally import EventTally
 from sepsiscast.records.cohort import Cohort, concatenate
 from sepsiscast.schema.mapping import Mapping
 from sepsiscast.schema.variables import NO_NEEDS, Needs
-from sepsiscast.toml_quoting import toml_comment, toml_text
 from sepsiscast.workers import Workers
 
-_MOST_DRAFTED = 200  # Beside those for which there is a suggestion.
 _MOST_CONSIDERED = 5000
 
 
@@ -39,7 +37,8 @@ def survey(source: Any, mapping: Mapping, workers: Workers, needs: Needs = NO_NE
     with scanned(source, mapping, workers, needs) as export:
         parts = list(export.map(export.builder(labels=True)))
     book, tally = export.book, export.tally
-    findings = export.findings(sum((part.counts for part in parts), Counter()), labels=True)
+    counts = sum((part.counts for part in parts), Counter[str]())
+    findings = export.findings(counts, labels=True)
     cohort = replace(concatenate([part.cohort for part in parts]), findings=findings) if parts else None
     codes: dict[str, dict[str, None]] = defaultdict(dict)
     units: dict[str, dict[str, None]] = defaultdict(dict)
@@ -49,7 +48,7 @@ def survey(source: Any, mapping: Mapping, workers: Workers, needs: Needs = NO_NE
             name = names[book.meaning(kind).concept]
             codes[name][kind.code or ""] = units[name][kind.unit or "none"] = None
     sources = {name: (", ".join(codes[name]), ", ".join(units[name])) for name in codes}
-    return Survey(cohort, sources, export.problems(), list(findings.problems), _unmapped(book, tally))
+    return Survey(cohort, sources, export.problems(counts), list(findings.problems), _unmapped(book, tally))
 
 
 def _unmapped(book: Codebook, tally: EventTally) -> list[Unmapped]:
@@ -67,13 +66,3 @@ def _unmapped(book: Codebook, tally: EventTally) -> list[Unmapped]:
             suggestion = likely_variable(book, description or code, units)
         unmapped.append(Unmapped(code, counts.total(), units, description, suggestion))
     return unmapped
-
-
-def draft_codes(unmapped: list[Unmapped]) -> str:
-    """The `[codes]` of a mapping. Only someone who knows the site can vouch for an entry, so each is a comment."""
-    drafted = [code for place, code in enumerate(unmapped) if code.suggestion or place < _MOST_DRAFTED]
-    lines = ['# Codes that are not read, from the commonest. To read one, remove its first "#" and give our name.']
-    for code in drafted:
-        about = "; ".join(filter(None, (code.description, f"{code.rows:,} rows", ", ".join(code.units))))
-        lines.append(f"# {toml_text(code.code)} = {toml_text(code.suggestion or '')}  {toml_comment(about)}")
-    return "\n".join(["", "[codes]", *lines, ""]) if drafted else ""

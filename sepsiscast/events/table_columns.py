@@ -6,7 +6,7 @@ from typing import Any
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.events.stays import STAY_TIMES
-from sepsiscast.schema.names import plain
+from sepsiscast.schema.plain import plain
 
 log = logging.getLogger(__name__)
 

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from sepsiscast.errors import SepsiscastError
+from sepsiscast.events.cells import as_code
 from sepsiscast.events.codebook import Codebook
-from sepsiscast.events.decoding import as_code
 from sepsiscast.events.table_columns import columns_for, name_unread, no_column, require_column
 from sepsiscast.reading.finding import NoTableError, find_table
 from sepsiscast.reading.frames import as_text

@@ -63,7 +63,7 @@ class EventTally:
             self.add_sample(kind, sample)
 
     def has(self, book: Codebook, *concepts: str) -> bool:
-        return any(self.concepts[book.position(name)] for name in concepts)
+        return any(self.concepts[book.concepts.index(name)] for name in concepts)
 
     def wants_sample(self, kind: Unitless) -> bool:
         return kind not in self.samples or len(self.samples[kind].values) < _SAMPLE

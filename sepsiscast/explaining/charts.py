@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sepsiscast.records.filling import is_filled_throughout
 from sepsiscast.schema.variables import Schema, Variable
+
+_LABS_EVERY_HOUR = 20  # Nobody draws so many. It shows filling in a live stay, which has no export to be judged.
 
 
 class Chart(NamedTuple):
@@ -26,7 +27,9 @@ class Chart(NamedTuple):
 
 def charts_of(schema: Schema, stay: np.ndarray, row: int, is_filled: bool = False) -> dict[str, Chart]:
     """As of one row of a stay. Later rows only show how gaps are filled, as does `is_filled` for its export."""
-    known, is_filled = ~np.isnan(stay), is_filled or is_filled_throughout(stay)
+    known = ~np.isnan(stay)
+    labs = known[:, [variable.kind == "lab" for variable in schema]].sum(axis=1)
+    is_filled = is_filled or (len(stay) > 1 and labs.min() >= _LABS_EVERY_HOUR)
     has_stand_ins = (known[0] == known.any(axis=0)).all()  # Filling forwards leaves the gaps before a first value.
     rows, charts = stay[: row + 1], {}
     ages = stay[row, schema.index("ICULOS")] - rows[:, schema.index("ICULOS")]

@@ -8,7 +8,6 @@ import numpy as np
 
 from sepsiscast.compiled import kernel
 from sepsiscast.featurising.description import Feature, stem
-from sepsiscast.records.filling import IS_TEST, opens_filled
 from sepsiscast.schema.variables import CHALLENGE, Schema
 
 BANK = len(CHALLENGE)
@@ -32,6 +31,8 @@ BANK = len(CHALLENGE)
 _RECENT = 24.0  # Older than this is just old, or recency would tell the length of the stay.
 _RATE_DECAY, _MEAN_DECAY = 0.9, 0.97  # What an hour leaves of a measurement's weight.
 _NEVER = 1e6
+_IS_LAB = np.array([variable.kind == "lab" for variable in CHALLENGE.variables])
+_LABS_OF_A_FILLED_ROW = 23  # Of 26. One hour's tests almost never cover so many. Released models pin it.
 
 # A place in the bank -> its feature's ending, its group, and whether it is about measuring.
 _KINDS = {
@@ -75,9 +76,11 @@ def begin(banks: np.ndarray, row: np.ndarray, stand_ins: np.ndarray, is_distinct
 
     If it has nearly every laboratory value, the record's gaps were filled, and a return to one of them is no test.
     """
-    is_filled = opens_filled(row)
+    labs = 0
+    for column in range(BANK):
+        labs += _IS_LAB[column] and not np.isnan(row[column])
     for column, value in enumerate(row):
-        lane, is_filler = _place(column), column < BANK and IS_TEST[column] and is_filled
+        lane, is_filler = _place(column), column < BANK and _IS_LAB[column] and labs >= _LABS_OF_A_FILLED_ROW
         banks[LATEST + lane] = value if is_distinct and not np.isnan(value) else stand_ins[column]
         banks[AGES + lane], banks[_FILLER + lane] = _NEVER, value if is_filler else np.nan
 

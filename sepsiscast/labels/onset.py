@@ -24,6 +24,7 @@ class Definition(NamedTuple):
     hours_before: int
     hours_after: int
     as_mimic_code: bool = False  # See `Sofa`.
+    needs_whole_course: bool = False  # Of antibiotics, which may go on after discharge.
 
     def suspicions(self, timeline: Timeline) -> Suspicions:
         return self.pairing(timeline.of(*self.antibiotics), timeline.of(*self.cultures), timeline.leaves)
@@ -31,7 +32,13 @@ class Definition(NamedTuple):
 
 DEFINITIONS = {
     "challenge": Definition(
-        (INTRAVENOUS,), (BLOOD_CULTURE,), challenge_suspicions, lambda sofa: sofa.rises() >= 2, 24, 12
+        (INTRAVENOUS,),
+        (BLOOD_CULTURE,),
+        challenge_suspicions,
+        lambda sofa: sofa.rises() >= 2,
+        24,
+        12,
+        needs_whole_course=True,
     ),
     "mimic-code": Definition(
         ANTIBIOTICS,
@@ -50,7 +57,12 @@ class Cases(NamedTuple):
 
     suspicion: Suspicions
     damage: np.ndarray  # A row of the SOFA scores.
-    onset: np.ndarray  # The hour in which it falls.
+    at: np.ndarray  # The onset, in seconds since admission.
+
+    @property
+    def onset(self) -> np.ndarray:
+        """The hour in which it falls."""
+        return hour_containing(self.at)
 
 
 def find_cases(definition: Definition, suspicions: Suspicions, sofa: Sofa) -> Cases:
@@ -62,4 +74,4 @@ def find_cases(definition: Definition, suspicions: Suspicions, sofa: Sofa) -> Ca
     met = met[np.argsort(suspected[met], kind="stable")]
     met = met[starts_of_runs(suspicions.stay[met])]
     earliest, damage = Suspicions(*(column[met] for column in suspicions)), damaged[first[met]]
-    return Cases(earliest, damage, np.minimum(hour_containing(earliest.at), sofa.hour[damage]))
+    return Cases(earliest, damage, np.minimum(earliest.at, sofa.hour[damage] * HOUR))

@@ -38,13 +38,19 @@ def open_source(
     return source
 
 
+def name_of_source(data: Any) -> str:
+    """A folder's name or a file's stem. It names a site, a lone stay and a table of predictions."""
+    if not isinstance(data, str | os.PathLike):
+        return "data"
+    return Path(data).resolve().name if os.path.isdir(data) else folders.stem_of(os.fspath(data))
+
+
 def _open_events(data: Any, mapping: Mapping, needs: Needs, labels: bool) -> Source:
     from sepsiscast.events.source import event_cohorts, origin_of
 
     check_not_forked()
-    name = "data" if isinstance(data, dict) else Path(data).resolve().name
     tasks = functools.partial(event_cohorts, data, mapping, needs=needs, labels=labels)
-    return Source(origin_of(data), name, tasks, None, read_hours, needs=needs)
+    return Source(origin_of(data), name_of_source(data), tasks, None, read_hours, needs=needs)
 
 
 def open_table_or_files(data: Any, wanted: Wanted, take: Take, lists_faults: bool = False) -> Source:
@@ -60,12 +66,11 @@ def open_table_or_files(data: Any, wanted: Wanted, take: Take, lists_faults: boo
 
         table = Table(joined_hours(data, wanted.mapping.layout.hourly))
         table.origin = str(data)
-        return _open_table(table, data.resolve().name, None, wanted, take, lists_faults)
+        return _open_table(table, name_of_source(data), None, wanted, take, lists_faults)
     if isinstance(data, Path) and data.is_dir():
-        return _open_files(str(data), data.resolve().name, _paths_in(data), wanted, take)
+        return _open_files(str(data), name_of_source(data), _paths_in(data), wanted, take)
     path = data if isinstance(data, Path) else None
-    name = folders.stem_of(str(path)) if path else "data"
-    return _open_table(Table(data, wanted.is_name), name, path, wanted, take, lists_faults)
+    return _open_table(Table(data, wanted.is_name), name_of_source(data), path, wanted, take, lists_faults)
 
 
 def _open_table(table: Table, name: str, path: Path | None, wanted: Wanted, take: Take, lists_faults: bool) -> Source:

@@ -57,8 +57,8 @@ def answers_to(labels: Labels, data: Any, workers: Workers, mapping: Mapping | N
     check_finished(data)
     if isinstance(data, tuple) and hasattr(data, "to_frame"):
         data = data.to_frame()
-    elif len(getattr(data, "shape", ())) == 1:
-        data = _as_table(data, labels.cohort)
+    elif isinstance(data, list | np.ndarray) or len(getattr(data, "shape", ())) == 1:
+        data = _as_table(np.asarray(data), labels.cohort)
     elif isinstance(data, str | os.PathLike) and os.path.isdir(data) and len(files := record_files(Path(data))) == 1:
         data = files[0].path  # It may be the one table that `predict` wrote into a folder.
     source = _open_answers(data, mapping or Mapping())
@@ -70,11 +70,13 @@ def answers_to(labels: Labels, data: Any, workers: Workers, mapping: Mapping | N
     return Answers(found.column(PROBABILITY)[rows], *flags)
 
 
-def _as_table(probabilities: Any, cohort: Cohort) -> Any:
+def _as_table(probabilities: np.ndarray, cohort: Cohort) -> Any:
     """A bare array holds one for each row of the data, in the order given."""
+    if probabilities.ndim != 1:
+        raise SepsiscastError(f"expected one probability for each row, not shape {probabilities.shape}.")
     if len(probabilities) != len(cohort.values):
         raise SepsiscastError(f"there are {len(probabilities):,} probabilities for {len(cohort.values):,} rows.")
-    risks = np.asarray(probabilities)[np.argsort(cohort.input_order)]
+    risks = probabilities[np.argsort(cohort.input_order)]
     return prediction_frame(cohort.ids[cohort.stay_of_row], cohort.hours, risks, np.zeros(len(risks))).drop(ALARM)
 
 

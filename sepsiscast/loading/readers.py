@@ -14,7 +14,6 @@ from sepsiscast.records.cohort import Cohort
 from sepsiscast.records.columns import Columns, Wanted, match_columns
 from sepsiscast.records.evidence import Evidence, tallies_of
 from sepsiscast.records.intake import Intake
-from sepsiscast.records.pressures import pressure_signs
 from sepsiscast.records.stays import RawStays, gather, note_text, stays_of_table
 
 if TYPE_CHECKING:
@@ -115,5 +114,5 @@ def read_hours(cohort: Cohort) -> Iterator[Batch]:
     tallies = tallies_of(cohort.schema, len(cohort.values), counts, examples)
     yield Batch(
         cohort,
-        Evidence(len(cohort), len(cohort.values), tallies, signs=pressure_signs(cohort), findings=cohort.findings),
+        Evidence(len(cohort), len(cohort.values), tallies, findings=cohort.findings),
     )

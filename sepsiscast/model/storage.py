@@ -16,7 +16,7 @@ from sepsiscast.featurising.featureset import FeatureSet
 from sepsiscast.model.calibration import Calibration
 from sepsiscast.model.model import Model
 from sepsiscast.model.policy import AlertPolicy
-from sepsiscast.schema.variables import CHALLENGE, LAST_HOUR, Variable
+from sepsiscast.schema.variables import CHALLENGE, LAST_HOUR, Schema, Variable
 from sepsiscast.utility import Utility
 
 FORMAT_VERSION = 2
@@ -142,7 +142,7 @@ def _from_manifest(manifest: dict[str, Any], boosters: tuple[str, ...], trained_
         raise ValueError("its stay-length term is malformed")
     if calibration.slope <= 0 or not boosters:
         raise ValueError("its calibration or ensemble is out of range")
-    schema = CHALLENGE.plus(map(_own_variable, manifest["own_variables"]))
+    schema = Schema((*CHALLENGE, *map(_own_variable, manifest["own_variables"])))
     return Model(
         name=str(manifest["name"]),
         recipe=str(manifest["recipe"]),
@@ -163,7 +163,7 @@ def _own_variable(facts: dict[str, Any]) -> Variable:
         return tuple(map(frozen, fact)) if isinstance(fact, list) else fact
 
     variable = Variable(**{key: frozen(fact) for key, fact in dict(facts).items()})
-    if not isinstance(variable.name, str) or not variable.low < variable.high:
+    if not isinstance(variable.name, str) or not variable.has_range:
         raise ValueError("one of its variables is malformed")
     return variable
 

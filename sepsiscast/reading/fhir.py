@@ -5,13 +5,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from sepsiscast.reading.fhir_versions import (
+    DELETABLE,
+    DELETED,
+    WITHDRAWN,
+    Versions,
+    deletion,
+    one_version_each,
+    rank_of,
+)
+
 Json = dict[str, Any]
 
 EVENT_COLUMNS = ("stay", "subject", "time", "available", "end", "code", "aliases", "description", "unit", "route")
 UNKNOWN_ROUTE = "unknown"
-WITHDRAWN = ("entered-in-error", "cancelled", "not-done")
-CORRECTED = ("amended", "corrected")
-_INPATIENT = ("IMP", "ACUTE", "NONAC", None)
 _INTRAVENOUS = ("47625008", "IV", "IVINJ", "IVINJBOL", "IVPUSH")  # In SNOMED CT and HL7.
 
 
@@ -23,8 +30,9 @@ class FhirRows:
     encounters: dict[str, Json] = field(default_factory=dict)
     names: dict[str, Any] = field(default_factory=dict)  # "Location/3" -> words; "Medication/5" -> its code
     events: list[Json] = field(default_factory=list)
-    withdrawn: set[str] = field(default_factory=set)
-    corrected: dict[str, list[Json]] = field(default_factory=dict)  # An id -> the events of its last correction.
+    deleted: list[str] = field(default_factory=list)  # As in "Encounter/2".
+    versions: Versions = field(default_factory=Versions)
+    superseded: int = 0  # Versions that gave way to another in their Bundle.
     problems: list[str] = field(default_factory=list)
     others: int = 0  # Resources of a kind that is not read.
 
@@ -34,14 +42,16 @@ class FhirRows:
         try:
             kind = resource["resourceType"]
             name = f"{kind}/{resource.get('id', '')}"
-            if kind == "Bundle":
+            if resource.get("status") == DELETED:
+                self._add_deletion(resource, name)
+            elif kind == "Bundle":
                 self._add_bundle(resource)
             elif kind == "Patient":
                 self.patients[resource["id"]] = {"born": _birth(resource), "Gender": _sex(resource)}
             elif kind == "Encounter":
                 self.encounters[resource["id"]] = _encounter(resource, urls)
             elif kind == "Location":
-                self.names[name] = _words(resource.get("name"), *resource.get("type", ()))
+                self.names[name] = words_of(resource.get("name"), *resource.get("type", ()))
             elif kind == "Medication":
                 self.names[name] = resource.get("code")
             elif kind in ("Observation", "MedicationAdministration"):
@@ -53,15 +63,29 @@ class FhirRows:
             self.problems.append(f"{name}: {lack}")
 
     def _add_bundle(self, bundle: Json) -> None:
-        entries = [
-            (entry.get("fullUrl"), entry["resource"]) for entry in bundle.get("entry", ()) if "resource" in entry
-        ]
-        named = {url: {"id": _identifier(url)} | found for url, found in entries if url and isinstance(found, dict)}
-        urls = {url: resource["id"] for url, resource in named.items()}
-        resources = [{"id": urls[url]} | found if url in urls else found for url, found in entries]
+        listed, urls = [], {}
+        for entry in bundle.get("entry", ()):
+            match entry:
+                case {"request": {"method": "DELETE", "url": url}}:
+                    listed.append(deletion(url))
+                case {"resource": dict(resource), "fullUrl": str(url)} if url:
+                    listed.append({"id": _identifier(url)} | resource)
+                    urls[url] = listed[-1]["id"]
+                case {"resource": resource}:
+                    listed.append(resource)
+        resources = one_version_each(listed, is_history=bundle.get("type") == "history")
+        self.superseded += len(listed) - len(resources)
         is_drug = [isinstance(found, dict) and found.get("resourceType") == "Medication" for found in resources]
         for place in sorted(range(len(resources)), key=lambda place: not is_drug[place]):  # Others refer to drugs.
             self.add(resources[place], urls)
+
+    def _add_deletion(self, resource: Json, name: str) -> None:
+        """That is as if it were entered in error."""
+        if resource["resourceType"] in DELETABLE:
+            self.deleted.append(name)
+            self.versions.note(name, WITHDRAWN, [])
+        else:
+            self.problems.append(f"a resource: a DELETE needs the id of one {' or '.join(DELETABLE)}")
 
     def _add_events(self, resource: Json, name: str, urls: Mapping[str, str]) -> None:
         period = resource.get("effectivePeriod", {})
@@ -81,17 +105,11 @@ class FhirRows:
             parts = [
                 _coded(self._drug(resource, urls)) | _dose(resource.get("dosage", {})) | {"end": period.get("end")}
             ]
-        if resource.get("status") in WITHDRAWN:
-            self.withdrawn.add(name)
-            parts = [part | {"value": None} for part in parts]
-        events = [shared | part for part in parts]
-        if resource.get("status") in CORRECTED and resource.get("id"):
-            self.corrected[name] = events
+        rank = rank_of(resource)
+        events = [shared | part | ({"value": None} if rank == WITHDRAWN else {}) for part in parts]
+        if resource.get("id"):
+            self.versions.note(name, rank, events)
         self.events += events
-
-    def stands(self, event: Json) -> bool:
-        """Whether no resource here withdraws or corrects it. Later exports hold later versions of a resource."""
-        return event["id"] not in self.withdrawn and event in self.corrected.get(event["id"], [event])
 
     def _drug(self, administration: Json, urls: Mapping[str, str]) -> Json:
         if concept := administration.get("medicationCodeableConcept"):
@@ -101,51 +119,6 @@ class FhirRows:
         target = _target(reference, urls)
         known = contained.get(reference.get("reference")) or self.names.get(f"Medication/{target}")
         return known or {"text": reference.get("display") or f"Medication/{target}"}
-
-    def icu_stays(self, icu: str) -> list[Json]:
-        """The encounters, or the spells within them, that the pattern `icu` finds in their kind or their location."""
-        current = {name: row for name, row in self.encounters.items() if row["took_place"]}
-        stays, parents = [], set()
-        for name, row in current.items():
-            if re.search(icu, row["words"]):
-                stays.append(self._stay(name, row, row["period"], row["words"]))
-                parents.add(row["parent"])
-        for name, row in current.items():
-            if name not in parents and not re.search(icu, row["words"]):
-                spells = self._icu_spells(row, icu)
-                for number, (period, words) in enumerate(spells, 1):
-                    stay = self._stay(name if len(spells) == 1 else f"{name}-{number}", row, period, words)
-                    stays.append(stay | {"hospital_admitted": stay["hospital_admitted"] or row["period"].get("start")})
-        return stays
-
-    def inpatient_stays(self) -> list[Json]:
-        return [
-            self._stay(name, row, row["period"], "")
-            for name, row in self.encounters.items()
-            if row["took_place"] and row["class"] in _INPATIENT
-        ]
-
-    def _icu_spells(self, encounter: Json, icu: str) -> list[tuple[Json, str]]:
-        """A move from one ICU bed to another is no new stay."""
-        spells: list[tuple[Json, str]] = []
-        for target, display, period in sorted(encounter["locations"], key=lambda place: place[2].get("start", "")):
-            if re.search(icu, words := _words(display, self.names.get(f"Location/{target}"))):
-                if spells and spells[-1][0].get("end") in (None, period.get("start"), period.get("end")):
-                    spells[-1][0]["end"] = period.get("end")
-                else:
-                    spells.append((dict(period), words))
-        return spells
-
-    def _stay(self, name: str, encounter: Json, period: Json, care_unit: str) -> Json:
-        return {
-            "stay": name,
-            "subject": encounter["subject"],
-            "admitted": period.get("start"),
-            "discharged": period.get("end"),
-            "hospital_admitted": self.encounters.get(encounter["parent"], {}).get("period", {}).get("start"),
-            "care_unit": care_unit,
-            **self.patients.get(encounter["subject"], {"born": None, "Gender": None}),
-        }
 
 
 def _identifier(url: str) -> str:
@@ -167,7 +140,7 @@ def _sex(patient: Json) -> str | None:
     return patient["gender"] if patient.get("gender") in ("male", "female") else None
 
 
-def _words(*concepts: Json | str | None) -> str:
+def words_of(*concepts: Json | str | None) -> str:
     """All that some texts and CodeableConcepts say."""
     words = []
     for concept in concepts:
@@ -188,10 +161,10 @@ def _encounter(resource: Json, urls: Mapping[str, str]) -> Json:
         "parent": _target(resource.get("partOf"), urls),
         "period": period,
         "class": resource.get("class", {}).get("code"),
-        "took_place": resource.get("status") not in (*WITHDRAWN, "planned"),
-        "words": _words(*kinds, *systems),
+        "took_place": rank_of(resource) != WITHDRAWN and resource.get("status") != "planned",
+        "words": words_of(*kinds, *systems),
         "locations": [
-            (_target(place["location"], urls), _words(place["location"].get("display")), _period(place) or period)
+            (_target(place["location"], urls), words_of(place["location"].get("display")), _period(place) or period)
             for place in resource.get("location", ())
             if place.get("status") not in ("planned", "reserved")
         ],
@@ -223,11 +196,11 @@ def _result(observation: Json) -> Json:
         if observation.get(key) is not None:
             return {"value": int(observation[key]) if key == "valueBoolean" else observation[key]}
     concept = observation.get("valueCodeableConcept")
-    return {"value": (_coded(concept)["description"] or _words(concept)) if concept else ""}
+    return {"value": (_coded(concept)["description"] or words_of(concept)) if concept else ""}
 
 
 def _dose(dosage: Json) -> Json:
-    route = _words(dosage.get("route"))
+    route = words_of(dosage.get("route"))
     route = "intravenous" if set(route.split()) & set(_INTRAVENOUS) else route if re.search("[A-Za-z]", route) else ""
     given = {"route": route or UNKNOWN_ROUTE, "value": ""}
     if (rate := dosage.get("rateQuantity", {})).get("value") is not None:

@@ -2,23 +2,22 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import Any
 
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.reading.fhir import CORRECTED, WITHDRAWN
+from sepsiscast.reading.fhir_versions import RANKS
 from sepsiscast.reading.text import opened
 
 # Which lines of a bulk file the events depend on, found without parsing the rest.
-_CONTEXT = re.compile(
-    rb'"(?:Patient|Encounter|Location|Medication|Bundle|%b)"' % "|".join(WITHDRAWN + CORRECTED).encode()
-)
+_CONTEXT = re.compile(rb'"(?:Patient|Encounter|Location|Medication|Bundle|%b)"' % "|".join(RANKS).encode())
+_ID = re.compile(rb'"id"\s*:\s*"([^"]*)"')
 _FHIR_SUFFIXES = (".ndjson", ".ndjson.gz", ".json", ".json.gz")
 
 
-def resources_in(path: Path, *, context_only: bool = False) -> Iterator[Any]:
-    """A bulk file's resources, or a JSON file's one. With `context_only`, most events are passed over."""
+def resources_in(path: Path, is_wanted: Callable[[bytes], object] = bool) -> Iterator[Any]:
+    """A bulk file's resources, or a JSON file's one. Only the lines that are wanted are parsed."""
     number = 0
     try:
         with opened(str(path)) as file:
@@ -26,7 +25,7 @@ def resources_in(path: Path, *, context_only: bool = False) -> Iterator[Any]:
                 yield json.load(file)
                 return
             for number, line in enumerate(file, 1):  # noqa: B007 (an error names the line)
-                if line.strip() and (not context_only or _CONTEXT.search(line)):
+                if line.strip() and is_wanted(line):
                     yield json.loads(line)
     except SepsiscastError as error:
         raise error.at(str(path)) from error
@@ -50,3 +49,11 @@ def _is_fhir(path: Path) -> bool:
         return True
     with path.open("rb") as file:
         return b'"resourceType"' in file.read(1 << 16).replace(b"\0", b"")
+
+
+def is_context(line: bytes) -> bool:
+    return bool(_CONTEXT.search(line))
+
+
+def has_id_among(ids: Collection[bytes], line: bytes) -> bool:
+    return any(found in ids for found in _ID.findall(line))

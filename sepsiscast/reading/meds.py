@@ -7,16 +7,15 @@ import polars as pl
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.reading.tables import Table
-from sepsiscast.schema.layout import MedsCodes
+from sepsiscast.schema.layout import MEDS_COLUMNS, MedsCodes
 
 _BIRTH = "MEDS_BIRTH"
-_REQUIRED = ("subject_id", "time", "code")
 _OPTIONAL = {"numeric_value": "value", "text_value": "text", "unit": "unit", "route": "route"}
 
 
 def _frames(shard: Path, wanted: dict[str, str]) -> Iterator[pl.DataFrame]:
     table = Table(shard)
-    if lacking := [name for name in _REQUIRED if name not in table.header]:
+    if lacking := [name for name in MEDS_COLUMNS if name not in table.header]:
         raise SepsiscastError(f"{shard} is not a MEDS shard: it has no column {lacking[0]}.")
     names = {"subject_id": "subject", "time": "time", "code": "code"}
     names |= {theirs: ours for theirs, ours in wanted.items() if theirs in table.header}

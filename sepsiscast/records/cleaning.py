@@ -11,9 +11,8 @@ from sepsiscast.schema.variables import Schema, Variable
 
 # What is counted for each variable of each stay. SMALL is near 0, as scaled values are. TYPICAL and BEYOND are the
 # spans of the variable's `Telltale`. REPEATED equals the row above. FRESH, which is counted where most values repeat,
-# equals neither that nor the stay's first row, and so fills no gap.
-MEASURED, IMPOSSIBLE, GUESSED, ZERO, SMALL, TYPICAL, BEYOND, REPEATED, FRESH, FRESH_TYPICAL = _COUNTED = range(10)
-_KINDS = len(_COUNTED)
+# equals neither that nor the stay's first row, and so fills no gap. NINES is 999, 9999 or 99999, of either sign.
+MEASURED, IMPOSSIBLE, GUESSED, ZERO, SMALL, TYPICAL, BEYOND, REPEATED, FRESH, FRESH_TYPICAL, NINES, _KINDS = range(12)
 _SMALL = 7
 _LARGEST = 1e15  # Features square a value, and must stay finite.
 
@@ -86,13 +85,14 @@ def _clean(numbers: np.ndarray, offsets: np.ndarray, rules: np.ndarray) -> tuple
             if not measured:
                 continue
             # This loop has no branch, so it runs on several rows at once. Most stays need no more.
-            within = zero = one = small = typical = beyond = repeated = 0
+            within = zero = one = small = typical = beyond = repeated = nines = 0
             for row in range(first, end):
                 value = numbers[column, row]
                 within += (low <= value) & (value <= high)
                 zero += value == 0
                 one += value == 1
                 small += abs(value) < _SMALL
+                nines += (abs(value) == 999) | (abs(value) == 9999) | (abs(value) == 99999)
                 typical += (rules[column, 7] <= value) & (value <= rules[column, 8])
                 beyond += (rules[column, 9] <= value) & (value <= rules[column, 10])
             for row in range(first + np.uint64(1), end):
@@ -100,6 +100,7 @@ def _clean(numbers: np.ndarray, offsets: np.ndarray, rules: np.ndarray) -> tuple
             counts[stay, column, MEASURED], counts[stay, column, ZERO] = measured, zero
             counts[stay, column, TYPICAL], counts[stay, column, BEYOND] = typical, beyond
             counts[stay, column, REPEATED], counts[stay, column, SMALL] = repeated, small
+            counts[stay, column, NINES] = nines
             if 2 * repeated >= measured and rules[column, 7] <= rules[column, 8]:
                 for row in range(first + np.uint64(1), end):
                     value, above = numbers[column, row], numbers[column, row - np.uint64(1)]

@@ -10,7 +10,8 @@ import numpy as np
 from sepsiscast.records.findings import Findings
 from sepsiscast.schema.variables import CHALLENGE, HOURS_KEPT_AFTER_ONSET, LABEL_LEAD, Schema
 
-ADMITTED, FIRST_ANTIBIOTIC, ZONE = "admitted", "first_antibiotic", "zone"  # Keys of `Cohort.details`.
+# Keys of `Cohort.details`, which holds users' columns too. Theirs called "admitted" is the same fact.
+ADMITTED, FIRST_ANTIBIOTIC, ZONE = "admitted", "#first antibiotic", "#zone"
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,6 +116,11 @@ class Cohort:
     def admitted_septic(self) -> np.ndarray:
         return self.onsets <= 0
 
+    @property
+    def foreseeable_rows(self) -> np.ndarray:
+        """Shape (hours,): all but those of stays that were septic on admission."""
+        return ~self.admitted_septic[self.stay_of_row]
+
     @functools.cached_property
     def after_onset(self) -> np.ndarray:
         return self.hours - self.onsets[self.stay_of_row]
@@ -176,7 +182,7 @@ class Cohort:
 
     def counted_rows(self, late: float = HOURS_KEPT_AFTER_ONSET) -> np.ndarray:
         """The rows that count in fitting and reports: no warning is of use long after onset, or if it came first."""
-        return ~(self.after_onset > hours_counted_after_onset(late)) & ~self.admitted_septic[self.stay_of_row]
+        return ~(self.after_onset > hours_counted_after_onset(late)) & self.foreseeable_rows
 
     def parts(self, rows_each: int) -> Iterator["Cohort"]:
         """Consecutive runs of whole stays, of about this many rows each, sharing this cohort's memory."""

@@ -9,9 +9,11 @@ from typing import NamedTuple
 from sepsiscast.errors import SepsiscastError, Setting, all_of
 from sepsiscast.reading.numbers import NumberRule
 from sepsiscast.records.number_rules import number_rule
+from sepsiscast.schema.concepts import is_own
 from sepsiscast.schema.mapping import Mapping
-from sepsiscast.schema.names import DECLARED, OURS, SYNONYM, Match, is_urea, lookalike, plain
-from sepsiscast.schema.units import Conversion, known_conversion, units_of
+from sepsiscast.schema.names import DECLARED, OURS, SYNONYM, Match, is_urea, lookalike
+from sepsiscast.schema.plain import plain
+from sepsiscast.schema.units import Conversion, known_conversion, units_in_words
 from sepsiscast.schema.variables import LABEL, ONSET, VITALS, Schema
 
 # From the narrowest: an ICU stay lies within an admission, which belongs to a patient.
@@ -184,17 +186,19 @@ def _settle(
 def column_unit(column: str, match: Match, mapping: Mapping) -> str | None:
     """The unit that is declared for a column, or stated in its name."""
     unit = mapping.unit_of(match.variable, column, match.unit)
-    if unit is None and match.variable.name == "BUN" and is_urea(column):
+    if unit is None and is_urea(match.variable, column):
         raise SepsiscastError(
             f"{column!r} needs its unit, since urea weighs 2.14 times the nitrogen that BUN counts. Give ",
             *(Setting("units", "mmol/L", column), " or ", Setting("units", "mg/dL", column)),
             *("; if it is urea nitrogen after all, ", Setting("units", "mg/dL", "BUN")),
             *(". Or pass over it with ", Setting("ignore", column), "."),
         )
-    if unit is None and match.variable.conversions and match.rank == DECLARED and _CONCENTRATION.search(column):
+    # The units that a site's own variable may come in are not known here, so any brackets may hold one.
+    names_unit = _CONCENTRATION.search(column) or (is_own(match.variable) and re.search(r"[(\[]", column))
+    if unit is None and match.variable.unit and match.rank == DECLARED and names_unit:
         advice = Setting("units", "UNIT", match.variable.name)
-        known = ", ".join(units_of(match.variable))
-        raise SepsiscastError(f"{column!r} names a unit that is not known. Give ", advice, f", with one of: {known}.")
+        known = units_in_words(match.variable)
+        raise SepsiscastError(f"{column!r} seems to name a unit that is not known. Give ", advice, f". {known}")
     return unit
 
 

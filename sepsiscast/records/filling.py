@@ -2,23 +2,19 @@
 
 import numpy as np
 
-from sepsiscast.compiled import kernel
 from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.records.cleaning import MEASURED, REPEATED
 from sepsiscast.records.evidence import Tally
-from sepsiscast.schema.variables import CHALLENGE, Schema, Variable
+from sepsiscast.schema.variables import Schema, Variable
 
 _SHARE = 0.6
 _ENOUGH = ((3, 12), (6, 6))  # So many variables, with so many repeats each. No public stay has either.
 _STAYS_FOR_ONE_VARIABLE = 10
-IS_TEST = np.array([variable.kind == "lab" for variable in CHALLENGE])
-# Of 26. One hour's tests almost never cover the first number, which released models pin, nor every hour's the second.
-_TESTS_IN_ONE_ROW, _TESTS_IN_EVERY_ROW = 23, 20
 
 
 def _is_sampled(variable: Variable) -> bool:
-    """FiO2 is a setting, and a site's own variable may be one, so those repeat by nature."""
-    return variable.name == "Temp" or (variable.kind == "lab" and bool(variable.loinc) and variable.name != "FiO2")
+    """Others repeat by nature."""
+    return variable.name == "Temp" or variable.is_blood_test
 
 
 def filled_variables(tallies: dict[str, Tally], fewest_stays: int = 1) -> tuple[str, ...]:
@@ -55,22 +51,3 @@ def filling_problem(tallies: dict[str, Tally], fewest_stays: int = 1) -> Sepsisc
         return None
     advice = "This model counts measurements, and would be misled. Export only what was measured, or choose "
     return SepsiscastError(f"{filling_note(filled)} {advice}", Setting("model", "robust"), ".")
-
-
-@kernel
-def opens_filled(first_row: np.ndarray) -> bool:
-    """A live stay has no source to be judged as a whole, and a model must tell from its first hour."""
-    return _tests_in(first_row) >= _TESTS_IN_ONE_ROW
-
-
-def is_filled_throughout(stay: np.ndarray) -> bool:
-    """`stay` has shape (hours, variables)."""
-    return len(stay) > 1 and all(_tests_in(row) >= _TESTS_IN_EVERY_ROW for row in stay)
-
-
-@kernel
-def _tests_in(row: np.ndarray) -> int:
-    count = 0
-    for column in range(len(IS_TEST)):
-        count += IS_TEST[column] and not np.isnan(row[column])
-    return count

@@ -14,7 +14,8 @@ from sepsiscast.records.clock import in_hours
 from sepsiscast.records.columns import column_unit
 from sepsiscast.records.number_rules import number_rule
 from sepsiscast.schema.mapping import Mapping
-from sepsiscast.schema.names import lookalike, plain
+from sepsiscast.schema.names import lookalike
+from sepsiscast.schema.plain import plain
 from sepsiscast.schema.units import known_conversion
 from sepsiscast.schema.variables import Needs, Schema
 
@@ -37,8 +38,7 @@ class _Field(NamedTuple):
 
 class RowReader:
     def __init__(self, mapping: Mapping, schema: Schema) -> None:
-        mapping.schema_for(Needs(schema))
-        self._mapping, self._schema = mapping, schema
+        self._mapping, self._schema = mapping, Schema(mapping.schema_for(Needs(schema)).variables[: len(schema)])
         self._field = functools.lru_cache(maxsize=1024)(self._find_field)  # A feed repeats the same few names.
 
     def read(self, measurements: dict[str, Any]) -> Row:

@@ -5,10 +5,10 @@ import math
 from sepsiscast.reading.numbers import NumberRule
 from sepsiscast.schema.mapping import Mapping
 from sepsiscast.schema.units import Conversion, units_of
-from sepsiscast.schema.variables import Variable
+from sepsiscast.schema.variables import FEMALE, MALE, Variable
 
 _YES_OR_NO = dict.fromkeys(("true", "t", "yes", "y"), 1.0) | dict.fromkeys(("false", "f", "no", "n"), 0.0)
-_SEXES = {"f": 0.0, "female": 0.0, "false": 0.0, "m": 1.0, "male": 1.0, "true": 1.0}
+_SEXES = dict.fromkeys(("f", "female", "false"), FEMALE) | dict.fromkeys(("m", "male", "true"), MALE)
 _SEXES |= dict.fromkeys(("u", "unknown", "other"), math.nan)
 
 
@@ -20,7 +20,7 @@ def number_rule(variable: Variable, mapping: Mapping, conversion: Conversion | N
     meanings = dict.fromkeys(mapping.missing_for(variable), math.nan)
     if variable.name == "Gender" and mapping.sex:
         recoded = {0: math.nan, 1: math.nan}
-        meanings |= {code: float(sex == "male") for sex, codes in mapping.sex.items() for code in codes}
+        meanings |= {code: _SEXES[sex] for sex, codes in mapping.sex.items() for code in codes}
     for text, meaning in meanings.items():
         try:
             recoded[float(text)] = meaning

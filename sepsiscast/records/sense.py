@@ -16,6 +16,7 @@ from sepsiscast.records.cleaning import (
     FRESH_TYPICAL,
     IMPOSSIBLE,
     MEASURED,
+    NINES,
     REPEATED,
     SMALL,
     TYPICAL,
@@ -117,6 +118,9 @@ def _column_problem(tally: Tally, found: Found | None, fewest_stays: int) -> Sep
     is_many &= variable.kind == "vital" or tally.values[IMPOSSIBLE] - tally.values[REPEATED] >= FEW  # Not one slip.
     is_widespread = tally.votes[IMPOSSIBLE] >= FEW or (is_many and fewest_stays == 1)
     lost = f"{tally.share(IMPOSSIBLE):.0%} of {name}"
+    if tally.share(NINES) > 0.5 >= tally.share(IMPOSSIBLE) and tally.votes[NINES] >= FEW and variable.is_measured:
+        cause = f"most values of {name} are 999, -999, 9999 or the like. Declare what means missing, as with "
+        return SepsiscastError(cause, Setting("missing", "999", name), ".")
     if declared is None and theirs and not _could_be_made_up(tally):
         if _is_mixed(tally, fewest_stays):
             part = f"{tally.share(BEYOND):.0%} or more"

@@ -14,7 +14,7 @@ from sepsiscast.reading.frames import as_text
 from sepsiscast.reading.numbers import MARK, Doubt, read_series
 from sepsiscast.records.columns import Columns
 from sepsiscast.schema.mapping import DECIMAL_ADVICE
-from sepsiscast.schema.names import plain
+from sepsiscast.schema.plain import plain
 
 if TYPE_CHECKING:
     import polars as pl

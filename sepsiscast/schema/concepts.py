@@ -1,6 +1,6 @@
 """What events can hold beyond the models' variables: the measurements and treatments that labels are made from."""
 
-from sepsiscast.schema.variables import Telltale, Variable
+from sepsiscast.schema.variables import BUILT_IN, Telltale, Variable
 
 GCS_PARTS = (
     Variable("GCS_eye", "", 1, 4),
@@ -55,3 +55,8 @@ _SYNONYMS = {
     "BloodCulture": "bloodcultures",
 }
 LABEL_CONCEPTS = tuple(each._replace(synonyms=tuple(_SYNONYMS.get(each.name, "").split())) for each in _CONCEPTS)
+
+
+def is_own(variable: Variable) -> bool:
+    """Whether only a site can say what it is."""
+    return variable.name not in BUILT_IN and variable not in LABEL_CONCEPTS

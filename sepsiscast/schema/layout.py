@@ -9,6 +9,7 @@ from sepsiscast.errors import SepsiscastError
 from sepsiscast.schema.shapes import check_settings
 
 DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
+MEDS_COLUMNS = ("subject_id", "time", "code")  # Every shard has these.
 Section = TypeVar("Section")
 
 
@@ -129,15 +130,17 @@ def parse_layout(settings: dict[str, Any]) -> Layout:
         listed = tables if isinstance(tables, list) else [tables]
         parsed["events"] = tuple(_section(EventsTable, table, "[[events]]") for table in listed)
     for key in settings.keys() & _CODE_KEYS:
-        for stray in settings[key].keys() & _CLOCK_KEYS:
-            raise SepsiscastError(f"{stray} stands under [{key}]. Move it to the top, above the first [heading].")
-        parsed[key] = {
-            code: _section(Code, {"variable": entry} if isinstance(entry, str) else entry, f"[{key}] {code!r}")
-            for code, entry in settings[key].items()
-        }
+        parsed[key] = {code: _code(entry, f"[{key}] {code!r}") for code, entry in settings[key].items()}
     layout = Layout(**parsed)
     _check(layout)
     return layout
+
+
+def _code(entry: Any, where: str) -> Code:
+    code = _section(Code, {"variable": entry} if isinstance(entry, str) else entry, where)
+    if isinstance(entry, dict) and entry and "variable" not in entry:
+        raise SepsiscastError(f'{where} does not say what it is. Add our name for it, as in variable = "HR".')
+    return code
 
 
 def _section(kind: type[Section], given: Any, where: str) -> Section:

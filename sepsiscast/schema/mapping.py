@@ -8,7 +8,8 @@ from typing import Any
 
 from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.schema.layout import Layout
-from sepsiscast.schema.names import DECLARED, Match, match_name, plain, stated_unit, unit_under_name
+from sepsiscast.schema.names import DECLARED, Match, match_name, stated_unit, unit_under_name
+from sepsiscast.schema.plain import plain
 from sepsiscast.schema.shapes import fits
 from sepsiscast.schema.units import conversion, known_conversion
 from sepsiscast.schema.variables import BUILT_IN, CHALLENGE, GCS, Needs, Schema, Variable
@@ -66,14 +67,10 @@ class Mapping:
 
     def schema_for(self, needs: Needs) -> Schema:
         """What to read for a model. Refuses a setting for a variable that neither the model nor the site has."""
-        for own in self.variables:
-            learned = needs.schema.plus([own])[own.name]
-            if own.unit and learned.unit and conversion(learned, own.unit) != (1, 0):
-                raise SepsiscastError(f"The model takes {own.name} in {learned.unit}, and the mapping in {own.unit}.")
-        schema = needs.schema.plus(self.variables)
+        schema = Schema(tuple(map(self._with_our_units, needs.schema))).plus(self.variables)
         known = schema.plus(BUILT_IN)
         for theirs, ours in self.columns.items():
-            if plain(ours) not in map(plain, known.names):
+            if ours not in known:
                 raise SepsiscastError(
                     Setting("columns", ours, theirs),
                     f": {ours!r} is not one of our names. Put your name first, as in ",
@@ -86,6 +83,13 @@ class Mapping:
                     raise SepsiscastError(Setting(setting), f" names {name!r}, which is not one of the variables.")
         return schema
 
+    def _with_our_units(self, learned: Variable) -> Variable:
+        """A model's variable keeps its own unit and range, and the site may say how to convert others."""
+        own = next((own for own in self.variables if plain(own.name) == plain(learned.name)), learned)
+        if own.unit and learned.unit and conversion(learned, own.unit) != (1, 0):
+            raise SepsiscastError(f"The model takes {own.name} in {learned.unit}, and the mapping in {own.unit}.")
+        return learned._replace(conversions=tuple(dict.fromkeys((*learned.conversions, *own.conversions))))
+
     def ignores(self, column: str) -> bool:
         return plain(column) in self._ignored
 
@@ -93,7 +97,7 @@ class Mapping:
         """The variable that a column holds. `schema` may add a model's own to those that are known here."""
         known = _joined(schema, self.known) if schema else self.known
         if ours := self._ours.get(plain(column)):
-            variable = next((variable for variable in known if plain(variable.name) == plain(ours)), None)
+            variable = known[ours] if ours in known else None
             return variable and Match(variable, DECLARED, stated_unit(column, variable))
         return match_name(column, known)
 
@@ -159,7 +163,7 @@ def _listed(given: Any) -> list[str]:
 
 def _own_variable(given: Variable | str) -> Variable:
     variable = Variable(given) if isinstance(given, str) else given
-    if not plain(variable.name) or not variable.low <= variable.high:
+    if not plain(variable.name) or not variable.has_range:
         raise SepsiscastError(f"The variable {variable.name!r} needs a name, and a range from low to high.")
     if variable == Variable(variable.name) and plain(variable.name) == plain(GCS.name):
         return GCS
@@ -183,7 +187,7 @@ def resolve_mapping(mapping: MappingChoice = None, declared: Mapping | None = No
         from sepsiscast.schema.mapping_file import read_settings
 
         try:
-            mapping = Mapping(**read_settings(mapping))
+            mapping = functools.reduce(Mapping.overridden, (Mapping(**each) for each in read_settings(mapping)))
         except SepsiscastError as error:
             raise error.at(mapping) from error
     return mapping.overridden(declared) if declared else mapping

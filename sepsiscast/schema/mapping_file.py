@@ -23,6 +23,7 @@ _SHAPES: dict[str, Any] = {
     "sex": dict[str, _VALUES],
     "variables": str | list[str] | dict[str, dict],
 }
+_NEVER_A_NAME = {key for key in _SHAPES | layout.SHAPES if "_" in key or key in ("extends", "decimal")}
 _VARIABLE_SHAPES: dict[str, Any] = {
     "unit": str,
     "range": list,
@@ -37,19 +38,25 @@ def built_in_names() -> list[str]:
     return sorted(path.stem for path in _BUILT_IN.glob("*.toml"))
 
 
-def read_settings(choice: str | os.PathLike[str]) -> dict[str, Any]:
-    """The arguments of a `Mapping`, from a built-in one's name or a file."""
+def read_settings(choice: str | os.PathLike[str]) -> list[dict[str, Any]]:
+    """The arguments of a `Mapping` for a built-in one's name or a file, after those of the ones that it extends.
+
+    Only files describe events, so that part is laid together here: by a table's keys, and otherwise whole.
+    """
     if not isinstance(choice, str | os.PathLike):
         raise SepsiscastError("a mapping is a sepsiscast.Mapping, a file, or the name of a built-in one.")
-    settings = _with_ancestors(os.fspath(choice), Path(), _DEEPEST)
-    events = {key: settings.pop(key) for key in layout.SHAPES if key in settings}
-    own = settings.get("variables", [])
-    if isinstance(own, dict):
-        settings["variables"] = [_own_variable(name, entry) for name, entry in own.items()]
-    return settings | {"layout": layout.parse_layout(events)}
+    files, events = _with_ancestors(os.fspath(choice), Path(), _DEEPEST), dict[str, Any]()
+    for settings in files:
+        for key in layout.SHAPES.keys() & settings.keys():
+            old, new = events.get(key), settings.pop(key)
+            events[key] = old | new if isinstance(old, dict) and isinstance(new, dict) else new
+        if isinstance(own := settings.get("variables"), dict):
+            settings["variables"] = [_own_variable(name, entry) for name, entry in own.items()]
+    files[-1]["layout"] = layout.parse_layout(events)
+    return files
 
 
-def _with_ancestors(choice: str, folder: Path, depth: int) -> dict[str, Any]:
+def _with_ancestors(choice: str, folder: Path, depth: int) -> list[dict[str, Any]]:
     path = _BUILT_IN / f"{choice}.toml" if choice in built_in_names() else folder / choice
     if not path.is_file() or path.stat().st_size > _LARGEST:
         raise SepsiscastError(f"{choice!r} is not a mapping file, nor one of: {', '.join(built_in_names())}.")
@@ -60,13 +67,14 @@ def _with_ancestors(choice: str, folder: Path, depth: int) -> dict[str, Any]:
     except (ValueError, RecursionError) as error:
         raise SepsiscastError(f"it is not TOML in UTF-8: {error}.") from error
     check_settings(settings, _SHAPES | layout.SHAPES, "the mapping")
-    if "extends" not in settings:
-        return settings
-    parent = _with_ancestors(settings.pop("extends"), path.parent, depth - 1)
-    for key, value in settings.items():
-        both_tables = isinstance(value, dict) and isinstance(parent.get(key), dict)
-        parent[key] = parent[key] | value if both_tables else value
-    return parent
+    for heading, table in settings.items():
+        for stray in table.keys() & _NEVER_A_NAME if isinstance(table, dict) else ():
+            raise SepsiscastError(f"{stray} stands under [{heading}]. Move it to the top, above the first [heading].")
+    parent = settings.pop("extends", None)
+    ancestors = [] if parent is None else _with_ancestors(parent, path.parent, depth - 1)
+    if ancestors:  # A mapping has a code for both sexes or for neither, and a file may change only one.
+        settings["sex"] = ancestors[-1].get("sex", {}) | settings.get("sex", {})
+    return [*ancestors, settings]
 
 
 def _own_variable(name: str, entry: dict[str, Any]) -> Variable:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from sepsiscast.schema.plain import plain
 from sepsiscast.schema.units import conversion, spelling, units_of
 from sepsiscast.schema.variables import Schema, Variable
 
@@ -22,12 +23,6 @@ class Match(NamedTuple):
     variable: Variable
     rank: int
     unit: str | None = None  # If the name states one, as "Temp (F)" does.
-
-
-@functools.lru_cache(maxsize=4096)
-def plain(name: str) -> str:
-    """A column name without its case, spacing and punctuation."""
-    return re.sub(r"[\W_]", "", name.casefold())
 
 
 @functools.lru_cache(maxsize=64)
@@ -54,14 +49,15 @@ def stated_unit(column: str, variable: Variable) -> str | None:
     return next(filter(None, reversed(units)), None)
 
 
-def is_urea(column: str) -> bool:
-    """Urea is read as BUN, but weighs 2.14 times the nitrogen in it."""
-    return bool(re.search(r"urea(?![\W_]*n(itrogen|\b|_))", column, re.IGNORECASE)) and "bun" not in plain(column)
+def is_urea(variable: Variable, name: str) -> bool:
+    """Urea is read as BUN, but weighs 2.14 times the nitrogen in it. So it needs its unit."""
+    says_urea = variable.name == "BUN" and re.search(r"urea(?![\W_]*n(itrogen|\b|_))", name, re.IGNORECASE)
+    return bool(says_urea) and "bun" not in plain(name)
 
 
 def unit_under_name(variable: Variable, name: str, unit: str | None) -> str | None:
     """Under a name that says urea, a unit of BUN measures urea."""
-    is_of_urea = unit and variable.name == "BUN" and is_urea(name) and conversion(variable, f"{unit} urea")
+    is_of_urea = unit and is_urea(variable, name) and conversion(variable, f"{unit} urea")
     return f"{unit} urea" if is_of_urea else unit
 
 

@@ -6,6 +6,7 @@ import unicodedata
 from typing import NamedTuple
 
 from sepsiscast.errors import SepsiscastError
+from sepsiscast.schema.concepts import is_own
 from sepsiscast.schema.variables import Variable
 
 _SAME = {
@@ -74,6 +75,12 @@ def conversion(variable: Variable, unit: str) -> Conversion | None:
 def known_conversion(variable: Variable, unit: str) -> Conversion:
     if found := conversion(variable, unit):
         return found
+    raise SepsiscastError(f"{variable.name} cannot be given in {unit!r}. {units_in_words(variable)}")
+
+
+def units_in_words(variable: Variable) -> str:
     known = ", ".join(filter(None, units_of(variable)))
-    others = f"Its units are: {known}." if known else "It has no unit."
-    raise SepsiscastError(f"{variable.name} cannot be given in {unit!r}. {others}")
+    if not known:
+        return "It has no unit."
+    convert = f' To convert another, put units = {{ "YOURS" = FACTOR }} under [variables.{variable.name}] in a mapping.'
+    return f"Its units are: {known}." + convert * is_own(variable)

@@ -8,6 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from sepsiscast.schema.plain import plain
+
 _NO_VALUES = (math.inf, -math.inf)
 
 
@@ -42,6 +44,15 @@ class Variable(NamedTuple):
     def is_measured(self) -> bool:
         return self.kind in ("vital", "lab")
 
+    @property
+    def is_blood_test(self) -> bool:
+        """FiO2 is a setting, and a site's own variable may be one."""
+        return self.kind == "lab" and bool(self.loinc) and self.name != "FiO2"
+
+    @property
+    def has_range(self) -> bool:
+        return self.low <= self.high
+
 
 def variable_from(name: str, entry: dict[str, Any]) -> Variable:
     """From an entry of variables.toml, or of a mapping file."""
@@ -64,13 +75,18 @@ def _scale_and_offset(given: Any) -> list[float]:
 
 @dataclass(frozen=True)
 class Schema:
-    """The variables of a cohort or a model, in the order of its columns."""
+    """The variables of a cohort or a model, in the order of its columns. Any spelling of a name finds one."""
 
     variables: tuple[Variable, ...]
 
     @functools.cached_property
     def names(self) -> tuple[str, ...]:
         return tuple(variable.name for variable in self.variables)
+
+    @functools.cached_property
+    def _places(self) -> dict[str, int]:
+        places = {name: place for place, name in enumerate(self.names)}
+        return {plain(name): place for name, place in places.items()} | places
 
     @property
     def are_measured(self) -> list[bool]:
@@ -86,17 +102,17 @@ class Schema:
         return iter(self.variables)
 
     def __contains__(self, name: str) -> bool:
-        return name in self.names
+        return plain(name) in self._places
 
     def __getitem__(self, name: str) -> Variable:
         return self.variables[self.index(name)]
 
     def index(self, name: str) -> int:
-        return self.names.index(name)
+        return self._places[name if name in self._places else plain(name)]
 
     def plus(self, variables: Iterable[Variable]) -> "Schema":
         """With those variables that it lacks, after its own."""
-        new = {variable.name: variable for variable in variables if variable.name not in self}
+        new = {plain(variable.name): variable for variable in variables if variable.name not in self}
         return Schema((*self.variables, *new.values())) if new else self
 
 
@@ -124,5 +140,7 @@ ONSET = "SepsisOnset"
 PROBABILITY = "PredictedProbability"
 ALARM = "PredictedLabel"
 ALERT = "Alert"
+FEMALE, MALE = 0.0, 1.0  # As values of Gender.
+CHALLENGE_CUT_OFF = 60  # Nearly all of the challenge's non-septic stays end by this hour.
 LABEL_LEAD = 6  # The label turns 1 this many hours before onset.
 HOURS_KEPT_AFTER_ONSET = 3

@@ -5,8 +5,8 @@ from pathlib import Path
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.loading.narrowing import load_sample
 from sepsiscast.schema.mapping import Mapping
+from sepsiscast.schema.variables import CHALLENGE_CUT_OFF
 
-_CUT_OFF = 60  # Nearly all of the challenge's non-septic stays end by this hour.
 _FEWEST_STAYS = 50
 _MOST_PAST_CUT_OFF = 0.15
 
@@ -19,7 +19,7 @@ def why_not_the_challenges(data: Path, mapping: Mapping) -> str | None:
         return None
     if sample.findings.filled:
         return "their gaps were filled"
-    is_long = sample.last_hours[~sample.septic] > _CUT_OFF
+    is_long = sample.last_hours[~sample.septic] > CHALLENGE_CUT_OFF
     if len(is_long) >= _FEWEST_STAYS and is_long.mean() > _MOST_PAST_CUT_OFF:
-        return f"{is_long.mean():.0%} of the stays not labelled septic pass {_CUT_OFF} hours"
+        return f"{is_long.mean():.0%} of the stays not labelled septic pass {CHALLENGE_CUT_OFF} hours"
     return None

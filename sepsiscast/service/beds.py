@@ -9,27 +9,20 @@ import numpy as np
 import polars as pl
 
 from sepsiscast.events.codebook import Codebook
-from sepsiscast.events.hours import (
-    OUTSIDE,
-    hour_at,
-    hour_of,
-    hourly_values,
-    seconds_since,
-    seconds_until_leaving,
-    with_stay_columns,
-)
+from sepsiscast.events.hours import hourly_values, with_stay_columns
+from sepsiscast.events.stay_clock import counting_hour, counts_in_stay, hour_at, seconds_since, seconds_until_leaving
 from sepsiscast.events.stays import AS_WRITTEN, decode_stays, stay_variables
 from sepsiscast.events.times import NEVER
 from sepsiscast.model.model import Model
 from sepsiscast.records import timeline
-from sepsiscast.schema.concepts import GCS_PARTS
-from sepsiscast.schema.variables import GCS, LAST_HOUR
+from sepsiscast.schema.variables import LAST_HOUR
 from sepsiscast.scoring.history import History
 from sepsiscast.service import clock
 from sepsiscast.service.event_rows import decode_events, instants
 from sepsiscast.service.stay_rows import stays_table
 from sepsiscast.service.store import Stay, Store
 
+OUTSIDE = -1
 _KEY, _CONCEPT, _VALUE, _AT, _KNOWN, _HOUR = range(6)  # The columns of a bed's measurements.
 
 
@@ -50,8 +43,8 @@ def hours_of(stays: Sequence[Stay], owner: np.ndarray, time: np.ndarray, availab
     admitted, discharged, readmitted = np.array(times, dtype=np.int64).reshape(-1, 3).T
     leaves = seconds_until_leaving(admitted, discharged, readmitted)
     at, known = seconds_since(time, admitted[owner]), seconds_since(available, admitted[owner])
-    hours = hour_of(at, known, leaves[owner])
-    return np.column_stack([at, known, np.where(hours == OUTSIDE, OUTSIDE, np.maximum(hours, 1))])
+    hours = np.where(counts_in_stay(at, known, leaves[owner]), counting_hour(known), OUTSIDE)
+    return np.column_stack([at, known, hours])
 
 
 class Bed:
@@ -102,8 +95,6 @@ class BedMaker:
 
     def __init__(self, store: Store, model: Model, book: Codebook) -> None:
         self._store, self._model, self._book = store, model, book
-        from_parts = [part.name for part in GCS_PARTS if GCS.name in book.schema]
-        self.is_hourly = np.isin(book.concepts.names, (*book.schema.names, *from_parts))  # Shape (concepts,).
         self._fixed = [variable.name for variable in stay_variables(book)]
 
     def load(self, stays: Sequence[Stay], now: int) -> list[Bed]:
@@ -138,7 +129,7 @@ class BedMaker:
         beds = sorted(beds, key=lambda bed: bed.stay.key)
         keys = [bed.stay.key for bed in beds]
         owner = np.searchsorted(keys, readings.stay)
-        chosen = np.flatnonzero(np.isin(readings.stay, keys) & self.is_hourly[readings.concept])
+        chosen = np.flatnonzero(np.isin(readings.stay, keys) & self._book.is_hourly[readings.concept])
         chosen = chosen[np.argsort(owner[chosen], kind="stable")]
         owner, (_, key, concept, value, time, available) = owner[chosen], (column[chosen] for column in readings)
         rows = np.column_stack([key, concept, value, hours_of([bed.stay for bed in beds], owner, time, available)])

@@ -1,20 +1,19 @@
 """FHIR as it comes live: a stay is pieced together from resources that may be sent days apart."""
 
 import itertools
-import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.events.codebook import Codebook
 from sepsiscast.reading.fhir import FhirRows, Json
+from sepsiscast.reading.fhir_stays import icu_stays, inpatient_stays
 from sepsiscast.service.fields import identifier
 from sepsiscast.service.receipt import Receipt
 from sepsiscast.service.stay_rows import read_stay
 from sepsiscast.service.store import FIRST_ICU, Stay, Store
 
 _PATIENT, _ENCOUNTER = "Patient", "Encounter"
-_DELETED = re.compile(r"(?:.*/)?(Observation|MedicationAdministration|Encounter)/([^/?]+)(?:/_history/[^/?]+)?")
 
 
 class FhirChanges(NamedTuple):
@@ -34,7 +33,7 @@ class _Names(dict[str, Any]):
 
 
 class _Sent(FhirRows):
-    """One request's resources. Of several versions of one, the last counts, as it would if they came apart."""
+    """One request's resources, with each one's events apart, since they replace those stored under its id."""
 
     def __init__(self, store: Store) -> None:
         super().__init__(names=_Names(store))
@@ -42,9 +41,6 @@ class _Sent(FhirRows):
         self.nameless: list[Json] = []
 
     def add(self, resource: Any, urls: Mapping[str, str] = {}) -> None:
-        match resource:
-            case {"type": "history", "entry": list(entries)}:  # Its newest come first.
-                resource = resource | {"entry": entries[::-1]}
         super().add(resource, urls)  # It calls this method for each of a Bundle's.
         events, self.events = self.events, []
         if events and events[0]["id"].endswith("/"):
@@ -62,7 +58,7 @@ def read_fhir(resource: Any, store: Store, book: Codebook, now: int, receipt: Re
     for problem in sent.problems:
         name, _, lack = problem.encode("ascii", "replace").decode().rpartition(": ")
         receipt.refuse(None, name, f"{lack[0].upper()}{lack[1:]}.")
-    _add_deletions(resource, sent, store, receipt)
+    _add_deletions(sent, store)
     patients = _identified(_PATIENT, sent.patients, receipt)
     encounters = _identified(_ENCOUNTER, sent.encounters, receipt)
     names = _identified("Location or Medication", sent.names, receipt)
@@ -93,25 +89,13 @@ def read_fhir(resource: Any, store: Store, book: Codebook, now: int, receipt: Re
     return FhirChanges(stays, [*itertools.chain(*sent.latest.values()), *sent.nameless])
 
 
-def _add_deletions(resource: Json, sent: _Sent, store: Store, receipt: Receipt) -> None:
-    """A transaction or a history deletes by an entry with no resource. That is as if it were entered in error."""
-    for url in _deleted_urls(resource):
-        if not (found := _DELETED.fullmatch(url)):
-            receipt.refuse(None, None, "A DELETE needs an Observation, MedicationAdministration or Encounter id.")
-        elif found[1] == _ENCOUNTER:
-            for name, facts in store.resources(_ENCOUNTER, "id", [found[2]]).items():
-                sent.encounters[name] = facts | {"took_place": False}
-        else:
-            name = f"{found[1]}/{found[2]}"
+def _add_deletions(sent: _Sent, store: Store) -> None:
+    for name in sent.deleted:
+        kind, _, own = name.partition("/")
+        if kind != _ENCOUNTER:
             sent.latest[name] = [{"id": name, "value": None}]
-
-
-def _deleted_urls(resource: Json) -> Iterator[str]:
-    entries = resource.get("entry")
-    for entry in entries if isinstance(entries, list) else ():
-        match entry:
-            case {"request": {"method": "DELETE", "url": str(url)}}:
-                yield url
+        elif facts := store.resources(_ENCOUNTER, "id", [own]).get(own):
+            sent.encounters[own] = facts | {"took_place": False}
 
 
 def _identified(kind: str, resources: dict[Any, Any], receipt: Receipt) -> dict[str, Any]:
@@ -128,11 +112,11 @@ def _identified(kind: str, resources: dict[Any, Any], receipt: Receipt) -> dict[
 
 def _stays_in(rows: FhirRows, store: Store, book: Codebook, now: int) -> dict[str, Json]:
     """As in an export, every inpatient Encounter is a stay until the feed marks one as intensive care."""
-    stays = rows.icu_stays(book.layout.fhir.icu)
+    stays = icu_stays(rows, book.layout.fhir.icu)
     if stays:
         store.note_first(FIRST_ICU, now)
     marks_icu, in_icu = store.first(FIRST_ICU) is not None, {stay["subject"] for stay in stays}
-    for stay in rows.inpatient_stays():
+    for stay in inpatient_stays(rows):
         if stay["subject"] not in in_icu and (not marks_icu or store.stay(stay["stay"])):
             stays.append(stay)
     return {stay["stay"]: stay for stay in stays}

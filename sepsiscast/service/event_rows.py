@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from sepsiscast.errors import SepsiscastError
+from sepsiscast.events.cells import value_columns
 from sepsiscast.events.codebook import UNKNOWN_UNIT, Codebook, Written
 from sepsiscast.events.decoding import (
     AMBIGUOUS,
@@ -21,7 +22,6 @@ from sepsiscast.events.decoding import (
     Decoded,
     Kinds,
     decode,
-    value_columns,
 )
 from sepsiscast.events.stamps import as_datetimes
 from sepsiscast.events.times import DAY_AND_MONTH, NEVER, DateOrderError
@@ -131,7 +131,8 @@ def _fault(row: Row, cause: str | None, time: int, available: int, now: int) -> 
     if available > now + clock.SKEW:
         return in_the_future("time" if time > now + clock.SKEW else "available", now)
     if cause == UNKNOWN_UNIT:
-        return f"Unknown unit {row.get('unit')!r} for {row['code']}."
+        unit = row.get("unit")
+        return f"Unknown unit {unit!r} for {row['code']}." if unit else f"{row['code']} needs its `unit`."
     if cause == AMBIGUOUS:
         return f"The value {row['value']!r} could be a decimal or hold a thousands separator. Send it as a number."
     if cause == NOT_A_NUMBER:

@@ -6,9 +6,10 @@ from typing import Any
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.events.codebook import Codebook
+from sepsiscast.events.stays import stay_variable_in
 from sepsiscast.events.table_columns import usual_names
 from sepsiscast.reading.frames import MISSING
-from sepsiscast.schema.names import plain
+from sepsiscast.schema.plain import plain
 from sepsiscast.scoring.monitor import LONGEST_IDENTIFIER
 from sepsiscast.service import clock
 
@@ -55,7 +56,7 @@ def under_our_names(item: dict[str, Any], names: tuple[str, ...], book: Codebook
             raise SepsiscastError(f"A field's name may have {LONGEST_IDENTIFIER} characters.")
         if mapping.ignores(key):
             continue
-        if not (name := ours.get(plain(key)) or ours.get(plain(mapping.meaning(key, book.schema) or ""))):
+        if not (name := ours.get(plain(key)) or ours.get(plain(stay_variable_in(key, book) or ""))):
             raise SepsiscastError(
                 f"The field {key[:40]!a} is unknown. Use one of {', '.join(names)}, "
                 "or list it under `ignore` in the mapping."

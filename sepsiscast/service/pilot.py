@@ -9,8 +9,9 @@ import numpy as np
 import polars as pl
 
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.events.decoding import EVENT_TIMES, value_columns
-from sepsiscast.events.hours import hour_at
+from sepsiscast.events.cells import value_columns
+from sepsiscast.events.decoding import EVENT_TIMES
+from sepsiscast.events.stay_clock import hour_at
 from sepsiscast.loading.cohorts import load_cohort, load_source, warned
 from sepsiscast.model.policy import AlertPolicy
 from sepsiscast.records.cohort import Cohort

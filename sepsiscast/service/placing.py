@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sepsiscast.events.codebook import UNMAPPED
-from sepsiscast.events.hours import OUTSIDE
-from sepsiscast.service.beds import Readings, hours_of
+from sepsiscast.service.beds import OUTSIDE, Readings, hours_of
 from sepsiscast.service.event_rows import Arrival
 from sepsiscast.service.receipt import MIXED_CLOCKS, Receipt
 from sepsiscast.service.store import Event, Stay, Store

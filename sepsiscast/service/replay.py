@@ -9,17 +9,17 @@ from typing import Any
 import polars as pl
 from tqdm import tqdm
 
-from sepsiscast.events.hours import hour_at
 from sepsiscast.events.plain_form import plain_tables
+from sepsiscast.events.stay_clock import hour_at
 from sepsiscast.records.timeline import HOUR
 from sepsiscast.schema.mapping import Mapping
-from sepsiscast.schema.variables import CHALLENGE
+from sepsiscast.schema.variables import CHALLENGE, FEMALE, MALE
 from sepsiscast.service.client import Client
 
 _BEDS = 1000
 _EVENTS_A_REQUEST = 5000
 _SHIFTED_TO = datetime(2020, 1, 1, tzinfo=UTC)  # A fixed day, so that a second replay repeats the first.
-_LABORATORY = [variable.name for variable in CHALLENGE.variables if variable.kind == "lab" and variable.name != "FiO2"]
+_LABORATORY = [variable.name for variable in CHALLENGE if variable.is_blood_test]
 _FIELDS = ("id", "stay", "time", "available", "end", "code", "value", "unit", "sample")
 _TIMES = pl.selectors.datetime()
 # What happens in one hour, in order. A result of an earlier hour comes once the hour before this one has closed.
@@ -82,7 +82,7 @@ def _as_text(table: pl.DataFrame) -> pl.DataFrame:
 
 def _admit(stays: pl.DataFrame, client: Client) -> None:
     if "Gender" in stays.columns:  # In words, since the server's mapping may give 0 and 1 other meanings.
-        stays = stays.with_columns(pl.col("Gender").replace_strict([0, 1], ["female", "male"], default=None))
+        stays = stays.with_columns(pl.col("Gender").replace_strict([FEMALE, MALE], ["female", "male"], default=None))
     for row in _as_text(stays.drop("discharged")).iter_rows(named=True):
         client.put_stay(row["stay"], row)
 

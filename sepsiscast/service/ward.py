@@ -176,7 +176,7 @@ class Ward:
 
     def _add(self, items: Any, receipt: Receipt, *, is_fhir: bool) -> None:
         arrivals = read_events(items, self._book, self.now(), receipt, is_fhir=is_fhir)
-        accepted = place(arrivals, self.store, self._maker.is_hourly, receipt, is_fhir=is_fhir)
+        accepted = place(arrivals, self.store, self._book.is_hourly, receipt, is_fhir=is_fhir)
         stored = self.store.events_with({placed.arrival.id for placed in accepted})
         wanted: dict[str, list[Placed]] = {}
         for placed in accepted:

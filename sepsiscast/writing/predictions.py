@@ -1,21 +1,19 @@
-"""The table of predictions."""
+"""Tables of predictions."""
 
-import contextlib
-from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from sepsiscast.schema.variables import ALARM, ALERT, PROBABILITY
-from sepsiscast.writing.files import check_replaceable
-from sepsiscast.writing.tables import Append, column_names, table_writer
+from sepsiscast.writing.tables import column_names
 
 if TYPE_CHECKING:
     import polars as pl
 
 _COLUMNS = ["patient", "ICULOS", PROBABILITY, ALARM]
 _TIME = "time"
+MEDS_PROBABILITY = "predicted_boolean_probability"
 
 
 def prediction_frame(
@@ -44,9 +42,5 @@ def is_prediction_table(path: Path) -> bool:
     return [name for name in column_names(path) if name not in (ALERT, _TIME)] == _COLUMNS
 
 
-@contextlib.contextmanager
-def prediction_table(path: Path) -> Iterator[Append]:
-    """A `table_writer` that replaces only a table of predictions."""
-    check_replaceable(path, "a table of predictions", is_prediction_table)
-    with table_writer(path) as append:
-        yield append
+def is_meds_predictions(path: Path) -> bool:
+    return MEDS_PROBABILITY in column_names(path)

@@ -8,7 +8,7 @@ from sepsiscast.errors import SepsiscastError
 from sepsiscast.workers import ClusterError
 from sepsiscast.writing.files import head
 from sepsiscast.writing.official import HEADER
-from sepsiscast.writing.predictions import is_prediction_table
+from sepsiscast.writing.predictions import is_meds_predictions, is_prediction_table
 
 
 @contextlib.contextmanager
@@ -21,6 +21,8 @@ def withdrawing(paths: Iterable[Path]) -> Iterator[None]:
     except SepsiscastError:
         for path in paths:
             with contextlib.suppress(OSError):
-                if path.is_file() and (head(path).startswith(HEADER) or is_prediction_table(path)):
+                if path.is_file() and (
+                    head(path).startswith(HEADER) or is_prediction_table(path) or is_meds_predictions(path)
+                ):
                     path.unlink()
         raise

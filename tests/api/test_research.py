@@ -84,3 +84,13 @@ def test_the_estimator_does_not_need_scikit_learn():
         "-c", "import sys; sys.modules['sklearn'] = None; import sepsiscast; print(sepsiscast.SepsisClassifier())"
     )
     assert run.stdout.startswith("SepsisClassifier(recipe='robust'"), run.stderr
+
+
+def test_a_lazy_frame_takes_labels_and_a_list_is_probabilities(shuffled):
+    lazy, labels = pl.DataFrame(shuffled.drop(columns="SepsisLabel").to_dict("list")).lazy(), shuffled.SepsisLabel
+    fitted = sepsiscast.SepsisClassifier(QUICK).fit(lazy, labels)
+    risks = fitted.predict_proba(lazy)
+    scores = sepsiscast.evaluate(shuffled, risks[:, 1].tolist(), threshold=fitted.model_.threshold)
+    assert sepsiscast.utility_scorer(fitted, lazy, labels) == pytest.approx(scores.utility)
+    with pytest.raises(sepsiscast.SepsiscastError, match="one probability for each row"):
+        sepsiscast.evaluate(shuffled, risks, threshold=0.5)

@@ -11,9 +11,10 @@ from benchmarks import labels
 from examples.synthetic_events import make_export
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.events import runs, scanning
+from sepsiscast.events.code_draft import draft_codes
 from sepsiscast.events.codebook import standard
 from sepsiscast.events.plain_form import plain_tables
-from sepsiscast.events.survey import draft_codes, survey
+from sepsiscast.events.survey import survey
 from sepsiscast.loading.cohorts import load_cohort
 from sepsiscast.reading import tables
 from sepsiscast.schema.mapping import Mapping, resolve_mapping
@@ -154,7 +155,6 @@ def test_a_mapping_describes_other_tables(tmp_path):
         ({"events": [{"time": 3}]}, "time must be text or a list"),
         ({"codes": {"x": "Lactat"}}, "Is it Lactate?"),
         ({"codes": {"HR": ""}}, "no vital sign"),
-        ({"codes": {"time_zone": "UTC"}}, "Move it to the top"),
         ({"patterns": {"(": "HR"}}, "not a regular expression"),
         ({"time_zone": "EST5"}, "time_zone 'EST5' is unknown"),
     ],
@@ -233,3 +233,19 @@ def test_cultures_and_drugs_with_no_route_are_suggested_and_missed_ones_are_note
     found = survey(export(events), Mapping(), Workers(1))
     assert {code.code: code.suggestion for code in found.unmapped} == likely
     assert "2 unmapped code(s) look like cultures or antibiotics" in " ".join(found.notes)
+
+
+def test_swapped_pressures_stop_every_command(cli, tmp_path):
+    events = [event(hour + 0.5, *pair, subject=1) for hour in range(6) for pair in (("SBP", 65 + hour), ("DBP", 120))]
+    folder = write(tmp_path / "in", export(events, [stay(subject=1)]))
+    for command, *options in (["predict"], ["predict", "--meds"], ["prepare"]):
+        assert "seem to be swapped" in cli(command, folder, tmp_path / "out.parquet", *options).err
+        assert not (tmp_path / "out.parquet").exists()
+    assert "seem to be swapped" in cli("inspect", folder).out
+
+
+def test_a_users_column_called_zone_makes_subgroups():
+    stays = [stay(str(number), zone="NS"[number % 2]) for number in range(20)]
+    tables = export([event(1, "HR", 60 + number, stay=str(number)) for number in range(20)], stays)
+    groups = sepsiscast.report(tables, by="zone").numbers["subgroups"]
+    assert [(group["name"], group["stays"]) for group in groups] == [("N", 10), ("S", 10)]

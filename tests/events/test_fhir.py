@@ -5,6 +5,8 @@ import pytest
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.reading.fhir import FhirRows
+from sepsiscast.reading.fhir_stays import icu_stays
+from sepsiscast.records.cohort import FIRST_ANTIBIOTIC
 from sepsiscast.schema.layout import FhirEncounters
 from tests.events.helpers import load, measured, notes
 
@@ -93,7 +95,7 @@ def test_resources_become_a_labelled_stay(write, tmp_path):
     found = {name: measured(cohort, name) for name in ("SBP", "DBP", "Temp", "TroponinI", "HR")}
     assert found == {"SBP": {1: 120}, "DBP": {1: 70}, "Temp": {2: pytest.approx(38)}, "TroponinI": {5: 0.02}, "HR": {}}
     assert [cohort.column(name)[0] for name in ("Age", "Gender", "HospAdmTime", "Unit1")] == [63, 0, -10, 1]
-    assert cohort.onsets.tolist() == [6] and cohort.details["first_antibiotic"].tolist() == [9]
+    assert cohort.onsets.tolist() == [6] and cohort.details[FIRST_ANTIBIOTIC].tolist() == [9]
     assert all(cause in notes(cohort) for cause in ("3 withdrawn", "1 malformed", "1 resource of another kind"))
 
 
@@ -111,7 +113,7 @@ def test_spells_in_an_icu_within_one_encounter_are_stays():
         encounter("e", 0, 90, location=[place("a", 0, 5), place("b", 5, 9), place("b", 9, 20), place("b", 40, 50)])
     )
     rows.add({"resourceType": "Location", "id": "b", "name": "SICU bed 4"})
-    found = [(stay["stay"], stay["admitted"], stay["discharged"]) for stay in rows.icu_stays(FhirEncounters.icu)]
+    found = [(stay["stay"], stay["admitted"], stay["discharged"]) for stay in icu_stays(rows, FhirEncounters.icu)]
     assert found == [("e-1", at(5), at(20)), ("e-2", at(40), at(50))]
 
 

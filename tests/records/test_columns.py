@@ -102,7 +102,7 @@ def test_slicing_and_joining_lose_no_field(stays):
 
 def test_a_mapped_column_that_names_an_unknown_unit_must_have_its_unit_declared(tmp_path):
     path, columns = written(tmp_path, "ICULOS|HR|Mg (mg/L)\n1|80|19\n"), {"Mg (mg/L)": "Magnesium"}
-    refusal_of(path, "names a unit that is not known", columns=columns)
+    refusal_of(path, "name a unit that is not known", columns=columns)
     assert read(path, columns=columns, units={"Magnesium": "mg/dL"}).column("Magnesium")[0] == 19
 
 

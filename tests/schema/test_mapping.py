@@ -75,6 +75,18 @@ def test_a_file_extends_another_and_survives_being_drafted(tmp_path):
     assert repr(again) == repr(child)
 
 
+def test_a_file_is_laid_over_the_one_it_extends_as_options_are(tmp_path):
+    written(tmp_path, SITE, "site.toml")
+    text = 'extends = "site.toml"\nignore = ["y"]\nmissing = [-1]\n[columns]\nRate = "HR"\n'
+    child = resolve_mapping(written(tmp_path, text, "ward.toml"))
+    assert (child.ignore, child.missing) == (["Pulse", "y"], {"all": ["-999", "n.d.", "-1"]})
+    assert child.columns == {"minute": "ICULOS", "Rate": "HR"}
+    assert resolve_mapping(written(tmp_path, 'extends = "site.toml"\n[sex]\nmale = 3', "ward.toml")).sex == {
+        "female": ["2"],
+        "male": ["3"],
+    }
+
+
 def test_zero_as_missing_spares_the_clock_and_the_flags():
     spared = [each.name for each in BUILT_IN if not Mapping(missing=[0]).missing_for(each)]
     assert spared[:6] == ["Gender", "Unit1", "Unit2", "HospAdmTime", "ICULOS", "SepsisLabel"]
@@ -91,6 +103,9 @@ def test_zero_as_missing_spares_the_clock_and_the_flags():
         ("[sex]\nmale = 1", "a code for each sex"),
         ('[variables.CRP]\nrange = "wide"', "takes unit, range"),
         ('variables = ["sepsis_label"]', "must not learn from it"),
+        ('[units]\npatient_column = "who"', "Move it to the top"),
+        ('[codes]\ntime_zone = "UTC"', "Move it to the top"),
+        ('[codes]\nFS8 = { unit = "bpm" }', "does not say what it is"),
         ('extends = "site.toml"', "extends itself"),
     ],
 )

@@ -1,6 +1,7 @@
 import pytest
 
-from sepsiscast.schema.names import lookalike, match_name, plain
+from sepsiscast.schema.names import lookalike, match_name
+from sepsiscast.schema.plain import plain
 from sepsiscast.schema.variables import BUILT_IN
 
 

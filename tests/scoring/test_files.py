@@ -201,3 +201,11 @@ def test_scoring_works_with_nowhere_to_cache(folder, tmp_path):
     run = process("-m", "sepsiscast", "predict", folder, "out", "--model", ROOT / "model", cwd=tmp_path, env=env)
     assert run.returncode == 0 and "Compiling" in run.stderr
     assert len(contents(tmp_path / "out")) == 12
+
+
+def test_a_refused_folder_leaves_the_predictions_of_an_input_with_a_like_name(cli, stays, tmp_path):
+    frame_of(stays).to_csv(tmp_path / "site.csv", index=False)
+    (tmp_path / "site.2024").mkdir()
+    assert cli("predict", tmp_path / "site.csv", tmp_path / "out").status == 0
+    assert cli("predict", tmp_path / "site.2024", tmp_path / "out").status == 1
+    assert (tmp_path / "out/site.csv").exists()

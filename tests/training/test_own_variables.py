@@ -56,3 +56,42 @@ def test_a_variable_of_few_people_is_refused_however_many_stays_they_have():
     frame = frame.assign(CRP=frame.CRP.where(has_crp), subject=frame.patient.where(~has_crp, "one person"))
     with pytest.raises(sepsiscast.SepsiscastError, match="Under 10 people have a value of CRP"):
         sepsiscast.train(frame, mapping=CRP)
+
+
+@pytest.fixture(scope="module")
+def crp_model():
+    recipe = RECIPES["robust"].with_settings(num_iterations=10, learning_rate=0.3, feature_fraction=1)
+    return sepsiscast.train(with_crp(100, 1), recipe, mapping=Mapping(variables=[Variable("CRP", "mg/L")]))
+
+
+def test_another_spelling_of_a_models_variable_is_the_same_variable(crp_model):
+    frame, spelled = with_crp(30, 2), Mapping(variables=["crp"])
+    expected = sepsiscast.predict(frame, crp_model).probability
+    assert (expected != sepsiscast.predict(frame.drop(columns="CRP"), crp_model).probability).any()
+    np.testing.assert_array_equal(sepsiscast.predict(frame, crp_model, mapping=spelled).probability, expected)
+    monitors = [sepsiscast.Monitor(crp_model, mapping=mapping) for mapping in (None, spelled)]
+    assert len({monitor.update("a", {"HR": 90, "CRP": 200}).probability for monitor in monitors}) == 1
+    assert sepsiscast.adapt(with_crp(60, 3), crp_model, mapping=spelled).model.schema == crp_model.schema
+
+
+def test_a_column_in_another_unit_is_refused_until_the_site_gives_its_factor(crp_model):
+    frame = with_crp(30, 2)
+    theirs, columns = frame.assign(CRP=frame.CRP / 10).rename(columns={"CRP": "CRP (mg/dL)"}), {"CRP (mg/dL)": "CRP"}
+    with pytest.raises(sepsiscast.SepsiscastError, match=r"FACTOR . under .variables.CRP"):
+        sepsiscast.predict(theirs, crp_model, mapping=Mapping(columns))
+    mapping = Mapping(columns, variables=CRP.variables)
+    np.testing.assert_allclose(
+        sepsiscast.predict(theirs, crp_model, mapping=mapping).probability,
+        sepsiscast.predict(frame, crp_model).probability,
+    )
+    assert sepsiscast.Monitor(crp_model, mapping=mapping).update("a", {"CRP (mg/dL)": 20}).converted == {"CRP": 200}
+
+
+@pytest.mark.parametrize(("name", "code"), [("CRP", -999), ("CRP", 999), ("Glucose", 999)])
+def test_nines_for_gaps_are_refused_even_where_they_are_possible(name, code, crp_model):
+    frame = with_crp(30, 2)
+    filled = frame.fillna({name: code})
+    with pytest.raises(sepsiscast.SepsiscastError, match=f"most values of {name} are 999"):
+        sepsiscast.predict(filled, crp_model)
+    declared = sepsiscast.predict(filled, crp_model, mapping=Mapping(missing={name: code}))
+    np.testing.assert_array_equal(declared.probability, sepsiscast.predict(frame, crp_model).probability)

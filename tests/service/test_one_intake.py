@@ -1,0 +1,89 @@
+"""An export and a live feed of the same facts give the same risks, or the same refusal."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import sepsiscast
+from sepsiscast import SepsiscastError
+from sepsiscast.schema.variables import CHALLENGE, GCS
+from tests.events.test_fhir import PATIENT, bulk, encounter, observation, quantity
+from tests.service.feed import at, batch, event, risks_of
+
+ICU = [PATIENT, encounter("ward", 0, 1, type=[{"text": "ICU"}])]
+
+
+def pulse(value, status, name="1"):
+    return observation(name, 0.5, "8867-4", status=status, **quantity(value, "/min"))
+
+
+def bundle(entries, kind="collection"):
+    entries = [each if "request" in each else {"resource": each} for each in (*ICU, *entries)]
+    return {"resourceType": "Bundle", "type": kind, "entry": entries}
+
+
+@pytest.mark.parametrize(
+    "sent",
+    [
+        bundle([pulse(160, "preliminary"), pulse(80, "final")]),
+        bundle([pulse(80, "final"), pulse(160, "preliminary")]),
+        bundle([pulse(160, "final"), pulse(80, "final")]),
+        bundle(
+            [pulse(160, "final"), pulse(80, "final", "2"), {"request": {"method": "DELETE", "url": "Observation/1"}}]
+        ),
+        bundle([pulse(80, "corrected"), pulse(160, "amended")], "history"),
+        bundle([pulse(80, "final", None), pulse(160, "entered-in-error", None)]),
+    ],
+)
+def test_one_version_of_a_resource_counts(sent, bench, model, tmp_path):
+    (tmp_path / "bundle.json").write_text(json.dumps(sent))
+    assert sepsiscast.prepare(tmp_path / "bundle.json").table["HR"].to_list() == [80]
+    if all(entry.get("resource", PATIENT)["id"] for entry in sent["entry"]):
+        bench.move_to(24 * 100)
+        bench.ward.add_fhir(sent)
+        assert risks_of(bench.ward.risk("ward")) == sepsiscast.predict(tmp_path / "bundle.json").probability.tolist()
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_final_result_replaces_its_preliminary_one_in_bulk_files(order, tmp_path):
+    versions = [pulse(160, "preliminary"), pulse(80, "final"), pulse(90, "preliminary", "2")][::order]
+    assert sepsiscast.prepare(bulk(tmp_path, [*ICU, *versions])).table["HR"].to_list() == [85]
+
+
+def test_a_unit_in_the_name_of_a_stays_field_is_never_dropped(bench, model):
+    fields = {"admitted": at(0), "HospAdmTime_days": -3}
+    with pytest.raises(SepsiscastError, match="'HospAdmTime_days' is in d"):
+        bench.ward.put_stay("b", fields)
+    with pytest.raises(SepsiscastError, match="'HospAdmTime_days' is in d"):
+        batch([{"stay": "a"} | fields], [event("1", 0.5)], model)
+
+
+def test_urea_needs_its_unit(bench, model):
+    bench.move_to(1)
+    events = [event("1", 0.5), event("2", 0.5, "Urea", 60), event("3", 0.5, "Urea", 7, unit="mmol/L")]
+    assert [note["error"] for note in bench.ward.add_events(events).refused] == ["Urea needs its `unit`."]
+    assert batch([{"stay": "a", "admitted": at(0)}], events, model) == batch(
+        [{"stay": "a", "admitted": at(0)}], events[::2], model
+    )
+
+
+def test_a_stays_fact_among_the_events_is_named(bench):
+    bench.move_to(1)
+    assert "table of stays" in bench.ward.add_events([event("1", 0.5, "Age", 70)]).unused[0]["cause"]
+
+
+def test_an_open_stay_runs_to_its_last_coma_score_or_its_persons_next_stay(bench, model):
+    features = replace(model.features, schema=CHALLENGE.plus([GCS]))
+    model = replace(model, features=features, stand_ins=np.append(model.stand_ins, 15))
+    ward = bench.start(model)
+    bench.move_to(12)
+    stays = [{"stay": name, "subject": "p", "admitted": at(hour)} for name, hour in (("x", 0), ("y", 0), ("z", 5))]
+    events = [event(f"{stay}{hour}", hour, stay=stay) for stay in "xy" for hour in (0.5, 8.5)]
+    events += [event(part, 3.5, f"GCS_{part}", 3, "x") for part in ("eye", "verbal", "motor")]
+    for stay in stays:
+        ward.put_stay(stay["stay"], stay)
+    ward.add_events(events)
+    risks = batch(stays, events, model)
+    assert risks == {name: risks_of(ward.risk(name)) for name in "xy"} and list(map(len, risks.values())) == [4, 1]
