@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,35 +11,13 @@ from sepsiscast.evaluation.alerts import WINDOW_HOURS
 from sepsiscast.evaluation.terms import Terms
 from sepsiscast.reporting.numbers import report_numbers
 from sepsiscast.reporting.page import check_report_path, report_files
+from sepsiscast.reporting.result import Report
 from sepsiscast.reporting.review import check_review_path, review_file
 from sepsiscast.schema.mapping import Mapping, MappingChoice, resolve_mapping
 from sepsiscast.schema.variables import CHALLENGE, GCS
 from sepsiscast.utility import Utility
 from sepsiscast.workers import Workers
 from sepsiscast.writing.files import write_together
-
-
-@dataclass(frozen=True, repr=False)
-class Report:
-    numbers: dict[str, Any]  # What the JSON file holds.
-
-    @property
-    def verdict(self) -> str:
-        lines = []
-        for model in [self.numbers, *self.numbers["others"]]:
-            lines.append(f"{model['subject']}: {model['about']}")
-            if seen := model["trained_on_stays"]:
-                lines.append(
-                    f"  It was trained on {seen:,} of these {self.numbers['stays']:,} stays, which flatters it."
-                )
-            lines += [f"  {answer['headline']} {answer['evidence']}" for answer in model.get("verdict", {}).values()]
-            if "verdict" not in model:
-                load = model["alerts"]["load"]["value"]
-                lines.append(f"  {load:.1f} alerts per 100 patient-days. A verdict needs septic and non-septic stays.")
-        return "\n".join([*lines, *(pair["conclusion"] for pair in self.numbers.get("comparisons", ()))])
-
-    def __repr__(self) -> str:
-        return self.verdict
 
 
 def report(

@@ -6,6 +6,7 @@ from pathlib import Path
 from sepsiscast.api.evaluate import evaluate
 from sepsiscast.cli import options as shared
 from sepsiscast.cli.mapping_options import add_mapping, mapping_of
+from sepsiscast.evaluation.metrics import SCORES_HEADER
 from sepsiscast.writing.files import check_replaceable, head, write_whole
 
 EXAMPLES = """
@@ -31,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     if options.target:
-        check_replaceable(options.target, "a file of scores", lambda old: head(old).startswith(b"AUROC|"))
+        check_replaceable(options.target, "a file of scores", lambda old: head(old).startswith(SCORES_HEADER.encode()))
     scores = evaluate(
         options.labels,
         options.predictions,

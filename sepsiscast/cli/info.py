@@ -5,6 +5,7 @@ import json
 from dataclasses import asdict
 
 from sepsiscast.cli import options as shared
+from sepsiscast.model.trees import count_trees
 from sepsiscast.schema.variables import CHALLENGE
 
 EXAMPLES = """
@@ -20,7 +21,7 @@ def run(options: argparse.Namespace) -> None:
     model = shared.model_of(options)
     facts = {
         "name": model.name,
-        "trees": sum(text.count("\nTree=") for text in model.boosters),
+        "trees": count_trees(model.boosters),
         "features": model.features.size,
         "own_variables": model.schema.names[len(CHALLENGE) :],
         **asdict(model.policy),

@@ -45,6 +45,10 @@ def is_timely(after_onset: np.ndarray, window: float) -> np.ndarray:
     return (after_onset >= -window) & (after_onset < 0)
 
 
+def is_too_early(after_onset: np.ndarray, window: float) -> np.ndarray:
+    return after_onset < -window
+
+
 def sensitivity(cohort: Cohort, alerts: np.ndarray, window: float = WINDOW_HOURS) -> float:
     """The share of septic stays that are caught."""
     return share(count_alerts(cohort, alerts, window).caught.sum(), cohort.septic.sum())
@@ -62,7 +66,7 @@ def count_alerts(cohort: Cohort, alerts: np.ndarray, window: float = WINDOW_HOUR
         alerts=counts,
         warned=any_of(~(after_onset >= 0)),
         caught=any_of(is_timely(after_onset, window)),
-        earlier=any_of(after_onset < -window),
+        earlier=any_of(is_too_early(after_onset, window)),
         before_antibiotics=any_of((after_onset >= -window) & (cohort.hours[rows] < _antibiotic_hours(cohort)[stays])),
         alerted=counts > 0,
     )

@@ -9,6 +9,8 @@ from sepsiscast.schema.variables import LABEL_LEAD
 from sepsiscast.thresholds import sweep
 from sepsiscast.utility import Utility, normalised_utility
 
+SCORES_HEADER = "AUROC|AUPRC|Accuracy|F-measure|Utility"
+
 
 class Scores(NamedTuple):
     auroc: float
@@ -18,7 +20,7 @@ class Scores(NamedTuple):
     utility: float
 
     def __str__(self) -> str:
-        return "AUROC|AUPRC|Accuracy|F-measure|Utility\n" + "|".join(map(str, self))
+        return f"{SCORES_HEADER}\n" + "|".join(map(str, self))
 
 
 def areas_from_counts(positives: np.ndarray, negatives: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -1,4 +1,4 @@
-"""An export's codes, identifiers and values, as the columns that decoding takes."""
+"""An export's codes and values, as the columns that decoding takes."""
 
 from collections.abc import Sequence
 
@@ -10,11 +10,6 @@ from sepsiscast.reading.frames import as_text
 def as_code(cells: pl.Series) -> pl.Series:
     """As a code, NA is sodium, and not a gap."""
     return cells.cast(pl.String).str.strip_chars() if cells.dtype in (pl.String, pl.Categorical) else as_text(cells)
-
-
-def as_key(identifiers: pl.Series) -> pl.Series:
-    """For joining tables. One whose column of numbers has a gap is often saved with 101.0 for 101."""
-    return as_text(identifiers).str.replace(r"^(\d+)\.0$", "${1}")
 
 
 def value_columns(values: Sequence[float | str | None]) -> list[pl.Series]:

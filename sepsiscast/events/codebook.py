@@ -29,7 +29,7 @@ from sepsiscast.schema.concepts import (
 )
 from sepsiscast.schema.layout import Code, Layout, parse_layout
 from sepsiscast.schema.mapping import Mapping
-from sepsiscast.schema.names import Match, is_urea, unit_under_name
+from sepsiscast.schema.names import Match, is_urea, seems_to_state_unit, stated_unit, unit_under_name
 from sepsiscast.schema.plain import plain
 from sepsiscast.schema.variables import GCS, Schema, Variable
 
@@ -108,6 +108,9 @@ class Codebook:
                     "A variable of your own must be declared."
                 )
 
+    def rule_for(self, name: str) -> NumberRule:
+        return self.rules[self.rule_of[self.concepts.index(name)]]
+
     def meaning(self, written: Written) -> Meaning:
         if (meaning := self._meanings.get(written)) is None:
             if len(self._meanings) > _MOST_REMEMBERED:
@@ -135,7 +138,7 @@ class Codebook:
         if name is None:
             return Meaning(cause=PASSED_OVER)
         unit = self._unit(self.concepts[name], entry, written)
-        if not unit and is_urea(self.concepts[name], written.words):
+        if not unit and (is_urea(self.concepts[name], written.words) or _states_unit(written, self.concepts[name])):
             return Meaning(self.concepts.index(name), UNKNOWN_UNIT, entry=entry)
         if not unit or name in (*TREATMENTS, *YES_OR_NO):
             return Meaning(self.concepts.index(name), entry=entry)
@@ -150,6 +153,7 @@ class Codebook:
         in_name = (found := self._match(written.code or "")) and found.unit
         _, is_meds, last = (written.code or "").rpartition("//")  # As in LAB//50912//mg/dL.
         in_name = in_name or (last if is_meds and last and units.conversion(variable, last) else None)
+        in_name = in_name or (stated_unit(written.code or "", variable) if _states_unit(written, variable) else None)
         unit: str | None = entry.units.get(written.unit or "", written.unit) or entry.unit
         unit = unit or self.mapping.unit_of(variable, written.code or "", in_name or None)
         return unit_under_name(variable, written.words, unit)
@@ -176,6 +180,11 @@ class Codebook:
 def has_no_unit(variable: Variable) -> bool:
     """Whether it is a site's own variable, whose unit was not declared."""
     return not variable.unit and is_own(variable)
+
+
+def _states_unit(written: Written, variable: Variable) -> bool:
+    """In a drug's code, a concentration is that of the bag, and not the unit of its rate."""
+    return variable.name not in VASOPRESSORS and seems_to_state_unit(written.code or "", variable)
 
 
 def _rule(variable: Variable, mapping: Mapping) -> NumberRule:

@@ -8,7 +8,7 @@ from sepsiscast.errors import Setting
 from sepsiscast.reading.fhir_files import fhir_files
 from sepsiscast.reading.finding import NoTableError, find_table
 from sepsiscast.reading.tables import Table
-from sepsiscast.schema.layout import MEDS_COLUMNS
+from sepsiscast.schema.layout import MEDS_COLUMNS, EventsTable, Layout
 from sepsiscast.schema.mapping import Mapping
 
 TABLES, MEDS, FHIR = "tables", "MEDS", "FHIR"
@@ -27,11 +27,11 @@ def kind_of(source: Any, mapping: Mapping) -> str | None:
     path = Path(source)
     if not path.is_dir():
         return FHIR if fhir_files(path) else None
-    if _holds_patient_files(path):
+    if _holds_patient_files(path, mapping.layout):
         return None
     if (path / "data").is_dir() and ((path / "metadata").is_dir() or _is_meds_data(path / "data")):
         return MEDS
-    if _has(path, mapping.layout.stays.file) or mapping.layout.names_tables or _has(path, "events"):
+    if _has(path, mapping.layout.stays.file) or mapping.layout.names_tables or _has(path, EventsTable.file):
         return TABLES
     return FHIR if fhir_files(path) else None
 
@@ -49,9 +49,10 @@ def _is_meds_data(folder: Path) -> bool:
     return shard is not None and set(MEDS_COLUMNS) <= set(Table(shard).header)
 
 
-def _holds_patient_files(folder: Path) -> bool:
+def _holds_patient_files(folder: Path, layout: Layout) -> bool:
+    tables = (layout.stays.file, *layout.stays.join, *(table.file for table in layout.events))
     with os.scandir(folder) as entries:
-        return any(entry.name.endswith(".psv") and not entry.name.startswith(("stays", "events")) for entry in entries)
+        return any(entry.name.endswith(".psv") and not entry.name.startswith(tables) for entry in entries)
 
 
 def _has(folder: Path, table: str) -> bool:

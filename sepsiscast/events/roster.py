@@ -7,11 +7,11 @@ import polars as pl
 
 from sepsiscast.compiled import compiled
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.events.cells import as_key
 from sepsiscast.events.decoding import Decoded
 from sepsiscast.events.distinct import factorised
 from sepsiscast.events.stay_clock import seconds_since, seconds_until_leaving
 from sepsiscast.events.times import NEVER
+from sepsiscast.reading.frames import as_key
 from sepsiscast.records.timeline import LOOK_BACK, TREATMENT_REACH, Events, ranges
 
 _FAR = 1 << 30  # Seconds: beyond any stay, and within 32 bits.
@@ -35,6 +35,7 @@ class Roster:
         self.admitted = self.stays["admitted"].to_numpy(writable=True)
         discharged = self.stays["discharged"].to_numpy()
         self.is_open = discharged == NEVER
+        # The service finds the same in SQL, as `Stay.readmitted`.
         following = pl.col("admitted").shift(-1).over("subject", order_by="admitted")
         later = pl.col("following").max().over("subject", "admitted")  # Past any that begin at the same moment.
         readmitted = self.stays.with_columns(following=following).select(

@@ -12,7 +12,7 @@ from sepsiscast.events.decoding import converted, times_of
 from sepsiscast.events.stamps import HOUR_US, as_datetimes
 from sepsiscast.events.times import NEVER
 from sepsiscast.reading.frames import as_text
-from sepsiscast.reading.numbers import read_series
+from sepsiscast.reading.numbers import MARK, read_series
 from sepsiscast.schema.units import conversion, known_conversion
 from sepsiscast.schema.variables import CHALLENGE, GCS, LAST_HOUR, Variable
 
@@ -55,7 +55,7 @@ def decode_stays(frame: pl.DataFrame, book: Codebook) -> pl.DataFrame:
             continue
         concept, numbers = book.concepts.index(variable.name), np.full(len(frame), np.nan)
         if variable.name in frame.columns:
-            read = read_series(frame[variable.name], book.rules[book.rule_of[concept]])
+            read = read_series(frame[variable.name], book.rule_for(variable.name), frame.get_column(MARK, default=None))
             scale, offset = known_conversion(variable, book.mapping.unit_of(variable) or variable.unit)
             numbers = np.where(read.unreadable, np.inf, converted(read.values, scale, offset))  # inf is impossible.
         if variable.name == "Age" and "age_year" in frame.columns:

@@ -6,12 +6,13 @@ from typing import Any
 import polars as pl
 
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.events.cells import as_key
 from sepsiscast.events.codebook import Codebook
-from sepsiscast.events.stays import KEPT, STAY_COLUMNS, stay_variable_in
+from sepsiscast.events.stays import KEPT, STAY_COLUMNS, stay_variable_in, stay_variables
 from sepsiscast.events.table_columns import columns_for, name_unread, require_column
 from sepsiscast.events.tables import shards_of
 from sepsiscast.reading.finding import read_whole
+from sepsiscast.reading.frames import as_key
+from sepsiscast.reading.marks import with_marks
 from sepsiscast.schema.layout import StaysTable
 
 
@@ -52,4 +53,5 @@ def stays_table(source: Any, book: Codebook) -> pl.DataFrame:
         require_column([role], columns, frame.columns, origin, "[stays]")
     if table == StaysTable():
         name_unread(frame.columns, columns, origin)
-    return pl.DataFrame({ours: frame[theirs] for ours, [theirs] in columns.items()})
+    rules = {each.name: book.rule_for(each.name) for each in stay_variables(book) if each.name in columns}
+    return with_marks(pl.DataFrame({ours: frame[theirs] for ours, [theirs] in columns.items()}), rules)

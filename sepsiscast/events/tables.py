@@ -38,7 +38,8 @@ class TableShard(NamedTuple):
 
     def frames(self, left_out: Counter[str]) -> Iterator[pl.DataFrame]:
         read = [*(name for names in self.columns.values() for name in names), *self.table.wide, *self.table.skip]
-        numbers = dict.fromkeys([*self.columns.get("value", ()), *self.table.wide], NumberRule(decimal=self.decimal))
+        values = self.columns.get("value") or self.columns.get("text", [])
+        numbers = dict.fromkeys([*values, *self.table.wide], NumberRule(decimal=self.decimal))
         for frame in Table(self.source).frames(read, numbers):
             for column, pattern in self.table.skip.items():
                 texts = as_text(frame[column]).fill_null("")

@@ -6,28 +6,28 @@ import polars as pl
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.reading.finding import find_table, read_whole
-from sepsiscast.reading.frames import as_text
+from sepsiscast.reading.frames import as_key, as_text
 from sepsiscast.schema.layout import HourlyFiles
 
-_CLOCK = "ICULOS"
+_CLOCK, _KEY = "ICULOS", "#key"
 
 
 def joined_hours(folder: Path, layout: HourlyFiles) -> pl.DataFrame:
     """The first file's rows, with the others' columns beside them."""
     joined, *others = (_part(folder, name, layout) for name in layout.files)
     for name, other in zip(layout.files[1:], others, strict=True):
-        keys = [key for key in (layout.stay, _CLOCK) if key in other.columns and key in joined.columns]
+        keys = [key for key in (_KEY, _CLOCK) if key in other.columns and key in joined.columns]
         if other.select(keys).is_duplicated().any():
             raise SepsiscastError(f"{folder / name} has two rows for one {'hour' if _CLOCK in keys else 'stay'}.")
-        joined = joined.join(other, on=keys, how="left", maintain_order="left")
-    return joined
+        joined = joined.join(other.drop(layout.stay), on=keys, how="left", maintain_order="left")
+    return joined.drop(_KEY)
 
 
 def _part(folder: Path, name: str, layout: HourlyFiles) -> pl.DataFrame:
     frame = read_whole(find_table(folder, name))
     if layout.stay not in frame.columns:
         raise SepsiscastError(f"{folder / name} has no column {layout.stay!r}.")
-    frame = frame.with_columns(as_text(frame[layout.stay]).alias(layout.stay))
+    frame = frame.with_columns(as_text(frame[layout.stay]).alias(layout.stay), as_key(frame[layout.stay]).alias(_KEY))
     if (time := frame.get_column(layout.time, default=None)) is None:
         return frame
     hours = time.dt.total_seconds() / 3600 if time.dtype == pl.Duration else time.cast(pl.Float64, strict=False)

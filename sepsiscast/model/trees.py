@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 MOST_LEAVES = 256
+_TREE = "\nTree="
 _CATEGORICAL, _DEFAULT_LEFT = 1, 2
 _MISSING_AS_ZERO, _MISSING_AS_NAN = 0, 2
 _LIGHTGBM_ZERO = float(np.float32(1e-35))  # It reads anything this small as 0.
@@ -54,8 +55,12 @@ def read_trees(boosters: Sequence[str], weights: Sequence[float], feature_count:
     return Trees(leaf_counts, roots, features, *decisions, children, values)
 
 
+def count_trees(boosters: Sequence[str]) -> int:
+    return sum(text.count(_TREE) for text in boosters)
+
+
 def _blocks(text: str, feature_count: int) -> list[dict[str, str]]:
-    blocks = text[: text.index("\nend of trees")].split("\nTree=")
+    blocks = text[: text.index("\nend of trees")].split(_TREE)
     header, *trees = (dict(line.partition("=")[::2] for line in block.split("\n")) for block in blocks)
     if header["num_tree_per_iteration"] != "1" or "average_output" in header:
         raise ValueError("multiclass models and random forests are not supported")

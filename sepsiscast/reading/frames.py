@@ -58,3 +58,8 @@ def _spelled(cell: Any) -> str:
             return cell.decode()
         return str(uuid.UUID(bytes=cell)) if len(cell) == 16 else cell.hex()
     return str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell)
+
+
+def as_key(identifiers: "pl.Series") -> "pl.Series":
+    """For joining tables. One whose column of numbers has a gap is often saved with 101.0 for 101."""
+    return as_text(identifiers).str.replace(r"^(\d+)\.0$", "${1}")

@@ -81,7 +81,8 @@ def read_series(cells: "pl.Series", rule: NumberRule, marks: "pl.Series | None" 
     if not (cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.String)):
         cells = as_text(cells)
     plain = cells if cells.dtype == pl.Float64 else cells.cast(pl.Float64, strict=False)
-    if cells.dtype != pl.String or (plain.null_count() == cells.null_count() and marks is None):
+    points_are_decimal = marks is None and rule.decimal != ","
+    if cells.dtype != pl.String or (plain.null_count() == cells.null_count() and points_are_decimal):
         return Numbers(recoded(plain.to_numpy(), rule), none, none)
     plain = cells.str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
     is_odd = plain.is_null() & ~cells.is_in(["", *USUAL_MISSING])

@@ -1,4 +1,7 @@
-"""The rules that look at one value at a time, so that batch scoring, live scoring and training agree."""
+"""The rules that look at one value at a time, so that batch scoring, live scoring and training agree.
+
+The pass that applies them also counts what it meets, since a second pass would cost as much again.
+"""
 
 import math
 from typing import Any

@@ -9,9 +9,8 @@ from typing import NamedTuple
 from sepsiscast.errors import SepsiscastError, Setting, all_of
 from sepsiscast.reading.numbers import NumberRule
 from sepsiscast.records.number_rules import number_rule
-from sepsiscast.schema.concepts import is_own
 from sepsiscast.schema.mapping import Mapping
-from sepsiscast.schema.names import DECLARED, OURS, SYNONYM, Match, is_urea, lookalike
+from sepsiscast.schema.names import DECLARED, OURS, SYNONYM, Match, is_urea, lookalike, seems_to_state_unit
 from sepsiscast.schema.plain import plain
 from sepsiscast.schema.units import Conversion, known_conversion, units_in_words
 from sepsiscast.schema.variables import LABEL, ONSET, VITALS, Schema
@@ -30,7 +29,6 @@ _PATIENT = 2
 _SITES = ("site", "siteid", "hospital", "hospitalid")
 _MAY_IDENTIFY = re.compile(r"patient|subject|person|stay|encounter|visit|admission|episode|case|csn|id$")
 _NEVER_IDENTIFIES = re.compile(r"date|day|time|shift|note|comment|unit|ward|bed|nurse|caregiver|phase")
-_CONCENTRATION = re.compile(r"[^\s(\[]+/\w?l\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -193,9 +191,7 @@ def column_unit(column: str, match: Match, mapping: Mapping) -> str | None:
             *("; if it is urea nitrogen after all, ", Setting("units", "mg/dL", "BUN")),
             *(". Or pass over it with ", Setting("ignore", column), "."),
         )
-    # The units that a site's own variable may come in are not known here, so any brackets may hold one.
-    names_unit = _CONCENTRATION.search(column) or (is_own(match.variable) and re.search(r"[(\[]", column))
-    if unit is None and match.variable.unit and match.rank == DECLARED and names_unit:
+    if unit is None and match.rank == DECLARED and seems_to_state_unit(column, match.variable):
         advice = Setting("units", "UNIT", match.variable.name)
         known = units_in_words(match.variable)
         raise SepsiscastError(f"{column!r} seems to name a unit that is not known. Give ", advice, f". {known}")

@@ -7,7 +7,8 @@ import numpy as np
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.records.cleaning import Cleaner
-from sepsiscast.records.clock import clock_signs, put_in_time_order
+from sepsiscast.records.clock import put_in_time_order
+from sepsiscast.records.clock_signs import clock_signs
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.records.columns import Wanted
 from sepsiscast.records.evidence import Evidence, tallies_of

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.records.cleaning import GUESSED, IMPOSSIBLE
-from sepsiscast.records.clock import clock_problems
+from sepsiscast.records.clock_signs import clock_problems
 from sepsiscast.records.evidence import Evidence
 from sepsiscast.records.filling import filled_variables, filling_note, filling_problem
 from sepsiscast.records.findings import Findings

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.evaluation.alerts import is_timely
+from sepsiscast.evaluation.alerts import is_timely, is_too_early
 from sepsiscast.evaluation.contenders import Contender
 from sepsiscast.events.stamps import hour_ends
 from sepsiscast.writing.tables import as_written, check_table_path
@@ -56,5 +56,5 @@ def _missed(contender: Contender, window: float) -> Iterator[tuple[int, str, str
 
 def _false_alerts(contender: Contender, window: float) -> Iterator[tuple[int, str, str]]:
     after_onset = contender.cohort.after_onset
-    for row in np.flatnonzero(contender.alerts & ~(after_onset >= -window)):
+    for row in np.flatnonzero(contender.alerts & (np.isnan(after_onset) | is_too_early(after_onset, window))):
         yield int(row), "false alert", "no sepsis" if np.isnan(after_onset[row]) else f"over {window:g} h before onset"

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from sepsiscast.schema.concepts import is_own
 from sepsiscast.schema.plain import plain
 from sepsiscast.schema.units import conversion, spelling, units_of
 from sepsiscast.schema.variables import Schema, Variable
@@ -16,6 +17,7 @@ _QUALIFIERS = frozenset(
     "value val result level lab labs vital vitals measured serum plasma blood arterial art invasive noninvasive "
     "nibp mean median avg average min max first last raw num x y mg mmol umol meq g iu u dl l ml ul 1 2".split()
 )
+_CONCENTRATION = re.compile(r"[^\s(\[]+/\w?l\b", re.IGNORECASE)
 _SHORTEST_TYPO = 6  # One letter parts PaO2 from PaCO2, and ALT from AST.
 
 
@@ -47,6 +49,11 @@ def stated_unit(column: str, variable: Variable) -> str | None:
     """The unit in which a name ends."""
     units = [_unit_spelled(rest, variable) for _, rest in _splits(column) if rest]
     return next(filter(None, reversed(units)), None)
+
+
+def seems_to_state_unit(name: str, variable: Variable) -> bool:
+    """Known or not. A site's own variable may come in any unit, so there any brackets may hold one."""
+    return bool(variable.unit and (_CONCENTRATION.search(name) or (is_own(variable) and re.search(r"[(\[]", name))))
 
 
 def is_urea(variable: Variable, name: str) -> bool:

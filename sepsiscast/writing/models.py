@@ -34,4 +34,4 @@ def save_as_default(model: Model, folder: Path) -> Path:
 
 
 def _is_pointer(path: Path) -> bool:
-    return bool(re.fullmatch(rb"[^\n]+\.sepsiscast\s*", head(path)))
+    return bool(re.fullmatch(rf"[^\n]+{re.escape(SUFFIX)}\s*".encode(), head(path)))

@@ -249,3 +249,33 @@ def test_a_users_column_called_zone_makes_subgroups():
     tables = export([event(1, "HR", 60 + number, stay=str(number)) for number in range(20)], stays)
     groups = sepsiscast.report(tables, by="zone").numbers["subgroups"]
     assert [(group["name"], group["stays"]) for group in groups] == [("N", 10), ("S", 10)]
+
+
+def test_a_point_among_decimal_commas_is_no_decimal_in_the_stays_or_in_text():
+    stays = [stay("a", HospAdmTime="-2,5"), stay("b", HospAdmTime="-1.200")]
+    cohort = load(export([event(1, "HR", 80, stay=name) for name in "ab"], stays))
+    np.testing.assert_array_equal(cohort.first_values("HospAdmTime"), [-2.5, np.nan])
+    tables = export([event(1, "HR", "80,5"), event(1, "AST", "1.200")])
+    with pytest.raises(SepsiscastError, match="thousands separator"):
+        load(tables | {"events": tables["events"].rename({"value": "text"})})
+
+
+def test_a_unit_in_a_mapped_code_is_converted_if_it_is_known_and_never_taken_for_ours():
+    events = [event(1, "HR", 80), event(1, "Magn (mmol/L)", 1), event(2, "Magn (mg/L)", 19)]
+    cohort = load(export(events), patterns={"^Magn": "Magnesium"})
+    assert measured(cohort, "Magnesium") == {1: pytest.approx(2.43, abs=0.01)} and "1 unknown unit" in notes(cohort)
+
+
+def test_named_tables_may_be_psv_files(tmp_path):
+    for name, frame in zip(("icu", "obs"), export([event(1, "HR", 80)]).values(), strict=True):
+        frame.write_csv(tmp_path / f"{name}.psv", separator="|")
+    assert measured(load(tmp_path, stays={"file": "icu"}, events={"file": "obs"}), "HR") == {1: 80}
+    (tmp_path / "site.toml").write_text('[stays]\nfile = "icu"\n[[events]]\nfile = "obs"\n')
+    assert len(sepsiscast.predict(tmp_path, mapping=tmp_path / "site.toml").hour) == 6
+
+
+def test_split_files_join_on_a_number_that_one_saved_with_a_decimal(tmp_path):
+    (tmp_path / "dyn.csv").write_text("stay_id,time,hr\n101,0,80\n")
+    (tmp_path / "sta.csv").write_text("stay_id,age\n101.0,70\n")
+    (tmp_path / "outc.csv").write_text("stay_id,time,label\n101,0,0\n")
+    assert sepsiscast.prepare(tmp_path, mapping="yaib").table.select("patient", "Age").rows() == [("101", 70)]

@@ -87,3 +87,19 @@ def test_an_open_stay_runs_to_its_last_coma_score_or_its_persons_next_stay(bench
     ward.add_events(events)
     risks = batch(stays, events, model)
     assert risks == {name: risks_of(ward.risk(name)) for name in "xy"} and list(map(len, risks.values())) == [4, 1]
+
+
+def test_a_declared_decimal_comma_holds_whatever_else_is_sent(bench, model):
+    mapping, stay = sepsiscast.Mapping(decimal=","), {"stay": "b", "admitted": at(0)}
+    expected = batch(
+        [stay | {"HospAdmTime": -1200}], [event("1", 0.5, "HR", 80, "b"), event("2", 0.5, "AST", 1200, "b")], model
+    )
+    stay, events = (
+        stay | {"HospAdmTime": "-1.200"},
+        [event("1", 0.5, "HR", "80", "b"), event("2", 0.5, "AST", "1.200", "b")],
+    )
+    ward = bench.start(model, mapping)
+    bench.move_to(1)
+    ward.put_stay("b", stay)
+    ward.add_events(events)
+    assert batch([stay], events, model, mapping=mapping) == {"b": risks_of(ward.risk("b"))} == expected
