@@ -8,6 +8,7 @@ import numpy as np
 from sepsiscast.api.fitting import trainer_for
 from sepsiscast.api.predict import predict_cohort
 from sepsiscast.evaluation.summary import Summary
+from sepsiscast.model.catalog import DEFAULT
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.schema.mapping import Mapping, MappingChoice, resolve_mapping
 from sepsiscast.training.crossval import HeldOut, cross_validate, cross_validate_by_site
@@ -48,7 +49,7 @@ class CrossValidation:
 
 def crossval(
     data: Any,
-    recipe: str | Recipe = "robust",
+    recipe: str | Recipe = DEFAULT,
     *,
     by_site: bool = False,
     utility: Utility | None = None,

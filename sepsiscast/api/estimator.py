@@ -10,6 +10,7 @@ from sepsiscast.api.predict import predict
 from sepsiscast.api.train import train
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.loading.cohorts import load_cohort
+from sepsiscast.model.catalog import DEFAULT
 from sepsiscast.schema.mapping import MappingChoice, resolve_mapping
 from sepsiscast.schema.variables import LABEL
 from sepsiscast.utility import Utility, normalised_utility
@@ -23,7 +24,7 @@ class SepsisClassifier:
     Split by person, as `GroupKFold` does: a row's score depends on the earlier rows of its stay.
     """
 
-    recipe: str = "robust"
+    recipe: str = DEFAULT
     utility: Utility | None = None
     seed: int = 0
     mapping: MappingChoice = None

@@ -3,6 +3,7 @@
 from typing import Any
 
 from sepsiscast.api.fitting import trainer_for
+from sepsiscast.model.catalog import DEFAULT
 from sepsiscast.model.model import Model
 from sepsiscast.schema.mapping import Mapping, MappingChoice, resolve_mapping
 from sepsiscast.training.crossval import HeldOut
@@ -14,7 +15,7 @@ from sepsiscast.workers import Workers
 
 def train(
     data: Any,
-    recipe: str | Recipe = "robust",
+    recipe: str | Recipe = DEFAULT,
     *,
     utility: Utility | None = None,
     seed: int = 0,

@@ -3,13 +3,14 @@
 import argparse
 
 from sepsiscast.cli.options import add_seed, add_utility, positive, utility_of
+from sepsiscast.model.catalog import DEFAULT
 from sepsiscast.training.recipes import PAPER, Recipe, choose_recipe
 
 
 def add_recipe(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--recipe",
-        default="robust",
+        default=DEFAULT,
         metavar="NAME",
         help="robust, leaderboard or paper (default: robust; leaderboard for train_model.py)",
     )

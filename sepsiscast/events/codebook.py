@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sepsiscast.errors import SepsiscastError
+from sepsiscast.events.routes import by_route
 from sepsiscast.reading.numbers import NumberRule
 from sepsiscast.records.cleaning import Cleaner
 from sepsiscast.records.number_rules import number_rule
@@ -18,9 +19,7 @@ from sepsiscast.schema import units
 from sepsiscast.schema.concepts import (
     ANTIBIOTICS,
     GCS_PARTS,
-    INTRAVENOUS,
     LABEL_CONCEPTS,
-    NOT_INTRAVENOUS,
     TREATMENTS,
     VASOPRESSORS,
     YES_OR_NO,
@@ -29,7 +28,7 @@ from sepsiscast.schema.concepts import (
 )
 from sepsiscast.schema.layout import Code, Layout, parse_layout
 from sepsiscast.schema.mapping import Mapping
-from sepsiscast.schema.names import Match, is_urea, seems_to_state_unit, stated_unit, unit_under_name
+from sepsiscast.schema.names import UNCLEAR, Match, is_urea, stated_unit, unit_under_name
 from sepsiscast.schema.plain import plain
 from sepsiscast.schema.variables import GCS, Schema, Variable
 
@@ -38,9 +37,6 @@ OF_THE_STAY = "fact that belongs in the table of stays"
 NO_CONCEPT = -1
 
 _LOINC_PREFIX = re.compile(r"(?i)^(https?://)?loinc(\.org)?\W+")
-_INTRAVENOUS = re.compile(r"(?i)\bi\.?v(pb|[bip])?\b|intravenous|\binfusion\b|\bcentral line\b")
-_LOCAL = re.compile(r"(?i)\b(eyes?|ears?|o[sdu]|a[sdu]|tp|top)\b|topical|ophthalm|\botic|\bcutaneous")
-_NO_ROUTE = ("", "unknown")
 _ANSWERS = {"on": 1.0, "arterial": 1.0, "off": 0.0, "venous": 0.0}  # Besides yes and no.
 _MOST_REMEMBERED = 100_000
 
@@ -134,11 +130,11 @@ class Codebook:
         entry = self._entry(written)
         if entry is None:
             return Meaning(cause=OF_THE_STAY if self._is_of_the_stay(written.code or "") else UNMAPPED)
-        name = _by_route(self._our_name(entry.variable), written)
+        name = by_route(self._our_name(entry.variable), written.route, written.words)
         if name is None:
             return Meaning(cause=PASSED_OVER)
         unit = self._unit(self.concepts[name], entry, written)
-        if not unit and (is_urea(self.concepts[name], written.words) or _states_unit(written, self.concepts[name])):
+        if not unit and is_urea(self.concepts[name], written.words):
             return Meaning(self.concepts.index(name), UNKNOWN_UNIT, entry=entry)
         if not unit or name in (*TREATMENTS, *YES_OR_NO):
             return Meaning(self.concepts.index(name), entry=entry)
@@ -150,12 +146,15 @@ class Codebook:
 
     def _unit(self, variable: Variable, entry: Code, written: Written) -> str | None:
         """The row's own, or else the one that is declared for its code or its variable."""
-        in_name = (found := self._match(written.code or "")) and found.unit
-        _, is_meds, last = (written.code or "").rpartition("//")  # As in LAB//50912//mg/dL.
-        in_name = in_name or (last if is_meds and last and units.conversion(variable, last) else None)
-        in_name = in_name or (stated_unit(written.code or "", variable) if _states_unit(written, variable) else None)
+        code = written.code or ""
+        in_name = found.unit if (found := self._match(code)) else stated_unit(code, variable, is_code=True)
+        _, is_meds, last = code.rpartition("//")  # As in LAB//50912//mg/dL.
+        if is_meds and last and units.conversion(variable, last):
+            in_name = last
+        elif in_name == UNCLEAR and variable.name in VASOPRESSORS:  # That is the strength of the bag.
+            in_name = None
         unit: str | None = entry.units.get(written.unit or "", written.unit) or entry.unit
-        unit = unit or self.mapping.unit_of(variable, written.code or "", in_name or None)
+        unit = unit or self.mapping.unit_of(variable, code, in_name)
         return unit_under_name(variable, written.words, unit)
 
     def _entry(self, written: Written) -> Code | None:
@@ -182,11 +181,6 @@ def has_no_unit(variable: Variable) -> bool:
     return not variable.unit and is_own(variable)
 
 
-def _states_unit(written: Written, variable: Variable) -> bool:
-    """In a drug's code, a concentration is that of the bag, and not the unit of its rate."""
-    return variable.name not in VASOPRESSORS and seems_to_state_unit(written.code or "", variable)
-
-
 def _rule(variable: Variable, mapping: Mapping) -> NumberRule:
     rule = number_rule(variable, mapping)
     return replace(rule, words=_ANSWERS | rule.words) if variable.name in YES_OR_NO else rule
@@ -194,18 +188,6 @@ def _rule(variable: Variable, mapping: Mapping) -> NumberRule:
 
 def matching(patterns: dict[str, Code], words: list[str]) -> Code | None:
     return next((entry for pattern, entry in patterns.items() if any(re.search(pattern, text) for text in words)), None)
-
-
-def _by_route(name: str | None, written: Written) -> str | None:
-    """With no route, a drug's name may still tell it."""
-    if name not in (*ANTIBIOTICS, *VASOPRESSORS) or not written.route:
-        return name
-    if written.route.casefold() in _NO_ROUTE:
-        is_injected = _INTRAVENOUS.search(written.words) or "inject" in written.words.lower()
-        return INTRAVENOUS if is_injected and name == NOT_INTRAVENOUS else name
-    if _INTRAVENOUS.search(written.route):
-        return INTRAVENOUS if name in ANTIBIOTICS else name
-    return None if name in VASOPRESSORS or _LOCAL.search(written.route) else NOT_INTRAVENOUS
 
 
 def _as_labels_need_it(variable: Variable) -> Variable:

@@ -10,7 +10,8 @@ import polars as pl
 from sepsiscast.events.cells import as_code
 from sepsiscast.events.codebook import OF_THE_STAY, PASSED_OVER, UNKNOWN_UNIT, UNMAPPED, Codebook, Meaning, Written
 from sepsiscast.events.distinct import factorised
-from sepsiscast.events.times import NEVER, Times, no_times, read_times
+from sepsiscast.events.stamps import NEVER
+from sepsiscast.events.times import Times, no_times, read_times
 from sepsiscast.reading.frames import MISSING, as_text
 from sepsiscast.reading.numbers import MARK, Doubt, read_series
 from sepsiscast.records.cleaning import rescaled
@@ -132,8 +133,6 @@ def _values(frame: pl.DataFrame, book: Codebook, kinds: Kinds) -> _Values:
     columns = [frame[name] for name in ("value", "text", MARK) if name in frame.columns]
     cells, of_row = factorised(pl.DataFrame([pl.Series("kind", kinds.of_row), *columns]))
     kinds = kinds._replace(of_row=cells["kind"].to_numpy())
-    if "value" in cells.columns and cells["value"].dtype == pl.Float32:  # 98.6 was meant, and not 98.59999847.
-        cells = cells.with_columns(pl.col("value").cast(pl.String).cast(pl.Float64))
     numbers, cause = _numbers(cells, book, kinds)
     concepts, _, scales, offsets, stated, _ = zip(*kinds.meanings, strict=True)
     ours = converted(numbers, kinds.each_row(scales), kinds.each_row(offsets))

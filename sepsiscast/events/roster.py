@@ -9,10 +9,10 @@ from sepsiscast.compiled import compiled
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.events.decoding import Decoded
 from sepsiscast.events.distinct import factorised
-from sepsiscast.events.stay_clock import seconds_since, seconds_until_leaving
-from sepsiscast.events.times import NEVER
+from sepsiscast.events.stamps import NEVER
+from sepsiscast.events.stay_clock import earliest_end, seconds_since, seconds_until_leaving
 from sepsiscast.reading.frames import as_key
-from sepsiscast.records.timeline import LOOK_BACK, TREATMENT_REACH, Events, ranges
+from sepsiscast.records.timeline import TREATMENT_REACH, Events, ranges
 
 _FAR = 1 << 30  # Seconds: beyond any stay, and within 32 bits.
 
@@ -99,7 +99,7 @@ def _within_reach(
             since = np.int64(seconds_since(times[which][row], admitted[stay]))
             seconds[which, kept] = np.minimum(np.maximum(since, -_FAR), _FAR)
         rows[kept], stays[kept], beyond = row, stay, reach[concepts[row]]
-        kept += seconds[-1, kept] >= -LOOK_BACK - beyond and seconds[0, kept] <= leaves[stay] + beyond
+        kept += seconds[-1, kept] >= earliest_end(beyond) and seconds[0, kept] <= leaves[stay] + beyond
     return rows[:kept], stays[:kept], seconds[:, :kept]
 
 

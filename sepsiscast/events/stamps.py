@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 SECOND_US = 1_000_000
 HOUR_US, DAY_US = HOUR * SECOND_US, DAY * SECOND_US
+NEVER = np.iinfo(np.int64).min  # No time, or none that can be read. As a datetime64 it is NaT.
 
 
 def as_datetimes(micros: np.ndarray, zone: str = "") -> "pl.Series":

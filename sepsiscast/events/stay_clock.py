@@ -5,8 +5,7 @@ from typing import Any
 import numpy as np
 
 from sepsiscast.compiled import kernel
-from sepsiscast.events.stamps import SECOND_US
-from sepsiscast.events.times import NEVER
+from sepsiscast.events.stamps import NEVER, SECOND_US
 from sepsiscast.records.timeline import HOUR, LOOK_BACK, hour_containing
 from sepsiscast.schema.variables import LAST_HOUR
 
@@ -26,6 +25,12 @@ def seconds_until_leaving(admitted: np.ndarray, discharged: np.ndarray, readmitt
     """A stay with no discharge ends, at the latest, when its person's next begins. None passes the clock's end."""
     ends, longest = np.where(discharged == NEVER, readmitted, discharged), LAST_HOUR * HOUR
     return np.where(ends > admitted, np.minimum(seconds_since(ends, admitted), longest), longest)
+
+
+@kernel
+def earliest_end(reach: Any) -> Any:
+    """No event that ended before this can belong to a stay. `reach` is that of its concept, beyond the stay's hours."""
+    return -LOOK_BACK - reach
 
 
 def counts_in_stay(at: np.ndarray, known: np.ndarray, leaves: np.ndarray) -> np.ndarray:

@@ -9,10 +9,10 @@ import polars as pl
 from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.events.codebook import Codebook
 from sepsiscast.events.decoding import converted, times_of
-from sepsiscast.events.stamps import HOUR_US, as_datetimes
-from sepsiscast.events.times import NEVER
+from sepsiscast.events.stamps import HOUR_US, NEVER, as_datetimes
 from sepsiscast.reading.frames import as_text
 from sepsiscast.reading.numbers import MARK, read_series
+from sepsiscast.records.columns import column_unit
 from sepsiscast.schema.units import conversion, known_conversion
 from sepsiscast.schema.variables import CHALLENGE, GCS, LAST_HOUR, Variable
 
@@ -109,7 +109,7 @@ def stay_variable_in(field: str, book: Codebook) -> str | None:
     found = book.mapping.match(field, book.schema)
     if not found or found.variable.name not in (variable.name for variable in stay_variables(book)):
         return None
-    variable, _, unit = found
+    variable, unit = found.variable, column_unit(field, found, book.mapping)
     if unit and conversion(variable, unit) != (1, 0) and not book.mapping.unit_of(variable):
         raise SepsiscastError(f"{field!r} is in {unit}. Say so with ", Setting("units", unit, variable.name), ".")
     return variable.name

@@ -8,12 +8,10 @@ import numpy as np
 import polars as pl
 
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.events.stamps import DAY_US, HOUR_US
+from sepsiscast.events.stamps import DAY_US, HOUR_US, NEVER
 from sepsiscast.reading.frames import as_text
 from sepsiscast.records.timeline import starts_of_runs
 from sepsiscast.schema.layout import DAY_FIRST, MONTH_FIRST, Layout
-
-NEVER = np.iinfo(np.int64).min  # No time, or none that can be read. As a datetime64 it is NaT.
 
 _DATES = (
     (r"\d{4}([-/.])\d\d?([-/.])\d\d?", "%Y{}%m{}%d"),

@@ -19,17 +19,18 @@ def with_namesakes_joined(cohort: Cohort) -> Cohort:
     stays_named: dict[str, list[int]] = {}
     for stay in np.flatnonzero(subjects == "").tolist():
         stays_named.setdefault(cohort.ids[stay], []).append(stay)
+    ages, sexes = cohort.first_values("Age"), cohort.first_values("Gender")
     for name, stays in stays_named.items():
         for pair in itertools.combinations(stays, 2):
-            if _seem_one_person(cohort, pair):
+            if _seem_one_person(cohort, pair, ages, sexes):
                 subjects[list(pair)] = name
     return replace(cohort, subjects=subjects) if (subjects != "").any() else cohort
 
 
-def _seem_one_person(cohort: Cohort, pair: tuple[int, int]) -> bool:
+def _seem_one_person(cohort: Cohort, pair: tuple[int, int], ages: np.ndarray, sexes: np.ndarray) -> bool:
     """By age and sex or, where no age is given, by opening with the same values."""
     one, other = map(cohort.values_of, pair)
-    age, sex = (one[0, column] - other[0, column] for column in map(cohort.schema.index, ("Age", "Gender")))
+    age, sex = (facts[pair[0]] - facts[pair[1]] for facts in (ages, sexes))
     if not np.isnan(age):
         return abs(age) <= _YEARS_APART and not abs(sex) > 0
     hours = min(len(one), len(other))

@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
+import numpy as np
 import polars as pl
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.reading.finding import find_table, read_whole
 from sepsiscast.reading.frames import as_key, as_text
+from sepsiscast.reading.numbers import NumberRule, read_series
 from sepsiscast.schema.layout import HourlyFiles
 
 _CLOCK, _KEY = "ICULOS", "#key"
@@ -30,9 +32,9 @@ def _part(folder: Path, name: str, layout: HourlyFiles) -> pl.DataFrame:
     frame = frame.with_columns(as_text(frame[layout.stay]).alias(layout.stay), as_key(frame[layout.stay]).alias(_KEY))
     if (time := frame.get_column(layout.time, default=None)) is None:
         return frame
-    hours = time.dt.total_seconds() / 3600 if time.dtype == pl.Duration else time.cast(pl.Float64, strict=False)
-    if hours.has_nulls():
+    hours = read_series(time, NumberRule(reaches_thousands=False, takes_bounds=False, per_hour=1)).values
+    if np.isnan(hours).any():
         raise SepsiscastError(
             f"{folder / name}: {layout.time} must be a duration, or hours since admission, in every row."
         )
-    return frame.drop(layout.time).with_columns((hours + 1).alias(_CLOCK))
+    return frame.drop(layout.time).with_columns(pl.Series(_CLOCK, hours + 1))

@@ -8,6 +8,7 @@ from typing import Any
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.reading.fhir_versions import RANKS
+from sepsiscast.reading.folders import HIDDEN
 from sepsiscast.reading.text import opened
 
 # Which lines of a bulk file the events depend on, found without parsing the rest.
@@ -40,7 +41,7 @@ def fhir_files(path: Path) -> list[Path]:
     named = (
         file for file in (path.iterdir() if path.is_dir() else [path]) if file.name.lower().endswith(_FHIR_SUFFIXES)
     )
-    return sorted(file for file in named if not file.name.startswith(".") and file.is_file() and _is_fhir(file))
+    return sorted(file for file in named if not file.name.startswith(HIDDEN) and file.is_file() and _is_fhir(file))
 
 
 def _is_fhir(path: Path) -> bool:

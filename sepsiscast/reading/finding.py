@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sepsiscast.errors import SepsiscastError
+from sepsiscast.reading.folders import HIDDEN
 from sepsiscast.reading.tables import PARQUET_SUFFIXES, Table
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ class NoTableError(SepsiscastError):
 
 
 def is_table(path: Path) -> bool:
-    return path.name.lower().endswith(_SUFFIXES) and not path.name.startswith((".", "_", "~$")) and path.is_file()
+    return path.name.lower().endswith(_SUFFIXES) and not path.name.startswith((*HIDDEN, "_")) and path.is_file()
 
 
 def find_table(folder: Path, name: str) -> list[Path]:

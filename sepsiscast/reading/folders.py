@@ -15,6 +15,7 @@ from sepsiscast.reading.tables import PIECE_BYTES
 from sepsiscast.reading.text import small_file
 
 SUFFIXES = tuple(suffix + packed for suffix in (".psv", ".csv", ".tsv") for packed in ("", ".gz"))
+HIDDEN = (".", "~$")  # The second opens the name of Excel's lock.
 _SAMPLED_FILES = 400
 _reading = threading.Lock()  # Threads that take turns at many small reads spend less on handing over the GIL.
 
@@ -30,7 +31,7 @@ def record_files(folder: Path) -> list[os.DirEntry[str]]:
         return [
             entry
             for entry in entries
-            if entry.name.lower().endswith(SUFFIXES) and not entry.name.startswith((".", "~$")) and not entry.is_dir()
+            if entry.name.lower().endswith(SUFFIXES) and not entry.name.startswith(HIDDEN) and not entry.is_dir()
         ]
 
 

@@ -34,6 +34,7 @@ class NumberRule:
     decimal: str | None = None
     reaches_thousands: bool = True  # If not, no cell is doubtful.
     takes_bounds: bool = True  # "<0.01" is read as 0.01.
+    was_typed: bool = True  # As a few digits, which a Float32 only comes near to.
     per_hour: float | None = None  # What an hour comes to, in a column that may hold durations.
 
 
@@ -80,6 +81,8 @@ def read_series(cells: "pl.Series", rule: NumberRule, marks: "pl.Series | None" 
         return Numbers(cells.dt.total_microseconds().to_numpy() * rule.per_hour / 3.6e9, none, none)
     if not (cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.String)):
         cells = as_text(cells)
+    if cells.dtype == pl.Float32 and rule.was_typed:
+        cells = _as_typed(cells)
     plain = cells if cells.dtype == pl.Float64 else cells.cast(pl.Float64, strict=False)
     points_are_decimal = marks is None and rule.decimal != ","
     if cells.dtype != pl.String or (plain.null_count() == cells.null_count() and points_are_decimal):
@@ -98,6 +101,13 @@ def read_series(cells: "pl.Series", rule: NumberRule, marks: "pl.Series | None" 
     values, bounded, unreadable = values.copy(), none.copy(), none.copy()
     values[rows], bounded[rows], unreadable[rows] = readings.T
     return Numbers(values, bounded, unreadable, tuple(readings[unreadable[rows], 2]))
+
+
+def _as_typed(cells: "pl.Series") -> "pl.Series":
+    """100.4 was meant, and not 100.40000153, which is a fever."""
+    held = cells.cast(float)
+    short = held.round_sig_figs(7)
+    return short.zip_with(short.cast(cells.dtype) == cells, held)
 
 
 def _reading(key: str, rule: NumberRule) -> tuple[float, bool, ValueError | None]:

@@ -10,7 +10,7 @@ from sepsiscast.errors import SepsiscastError, Setting, all_of
 from sepsiscast.reading.numbers import NumberRule
 from sepsiscast.records.number_rules import number_rule
 from sepsiscast.schema.mapping import Mapping
-from sepsiscast.schema.names import DECLARED, OURS, SYNONYM, Match, is_urea, lookalike, seems_to_state_unit
+from sepsiscast.schema.names import DECLARED, OURS, SYNONYM, UNCLEAR, Match, is_urea, lookalike
 from sepsiscast.schema.plain import plain
 from sepsiscast.schema.units import Conversion, known_conversion, units_in_words
 from sepsiscast.schema.variables import LABEL, ONSET, VITALS, Schema
@@ -191,7 +191,7 @@ def column_unit(column: str, match: Match, mapping: Mapping) -> str | None:
             *("; if it is urea nitrogen after all, ", Setting("units", "mg/dL", "BUN")),
             *(". Or pass over it with ", Setting("ignore", column), "."),
         )
-    if unit is None and match.rank == DECLARED and seems_to_state_unit(column, match.variable):
+    if unit == UNCLEAR:
         advice = Setting("units", "UNIT", match.variable.name)
         known = units_in_words(match.variable)
         raise SepsiscastError(f"{column!r} seems to name a unit that is not known. Give ", advice, f". {known}")

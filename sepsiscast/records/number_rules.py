@@ -33,5 +33,6 @@ def number_rule(variable: Variable, mapping: Mapping, conversion: Conversion | N
         mapping.decimal,
         reaches_thousands=largest >= 1000,
         takes_bounds=variable.is_measured or variable.name == "Age",
+        was_typed=variable.kind != "answer",
         per_hour=1 / abs((conversion or Conversion()).scale) if variable.unit == "h" else None,
     )

@@ -33,7 +33,7 @@ def review_file(contenders: Sequence[Contender], window: float) -> bytes:
             stay = cohort.stay_of_row[row]
             names = (as_written(name) for name in (contender.name, cohort.sites[stay], cohort.ids[stay]))
             onset = f"{cohort.onsets[stay]:g}" if septic[stay] else ""
-            time = "" if times is None else times[row].isoformat(" ", "minutes")
+            time = "" if times is None or times[row] is None else times[row].isoformat(" ", "minutes")
             writer.writerow(
                 [*names, finding, why, cohort.hours[row], time, f"{contender.scored.risks[row]:.4g}", onset]
             )

@@ -12,6 +12,7 @@ from sepsiscast.schema.units import conversion, spelling, units_of
 from sepsiscast.schema.variables import Schema, Variable
 
 DECLARED, OURS, SYNONYM = range(3)  # How a name was matched, from the surest.
+UNCLEAR = "?"  # As a unit, it converts to nothing.
 # Words that leave the analyte what it is. "Ionised", "urine" or "A1c" would make it another.
 _QUALIFIERS = frozenset(
     "value val result level lab labs vital vitals measured serum plasma blood arterial art invasive noninvasive "
@@ -45,15 +46,16 @@ def match_name(column: str, schema: Schema) -> Match | None:
     return None
 
 
-def stated_unit(column: str, variable: Variable) -> str | None:
-    """The unit in which a name ends."""
-    units = [_unit_spelled(rest, variable) for _, rest in _splits(column) if rest]
-    return next(filter(None, reversed(units)), None)
+def stated_unit(name: str, variable: Variable, *, is_code: bool = False) -> str | None:
+    """The unit in which a mapped name ends, or UNCLEAR if it seems to state one that is not known.
 
-
-def seems_to_state_unit(name: str, variable: Variable) -> bool:
-    """Known or not. A site's own variable may come in any unit, so there any brackets may hold one."""
-    return bool(variable.unit and (_CONCENTRATION.search(name) or (is_own(variable) and re.search(r"[(\[]", name))))
+    A site's own variable may come in any unit, so there any brackets may hold one. A code's last letter is no unit.
+    """
+    endings = [rest for _, rest in _splits(name) if rest and not (is_code and re.fullmatch(r"[ _,-]*\w", rest))]
+    if known := next(filter(None, (_unit_spelled(ending, variable) for ending in reversed(endings))), None):
+        return known
+    seems_to = _CONCENTRATION.search(name) or (is_own(variable) and re.search(r"[(\[]", name))
+    return UNCLEAR if seems_to and variable.unit else None
 
 
 def is_urea(variable: Variable, name: str) -> bool:
@@ -99,7 +101,8 @@ def _splits(column: str) -> Iterator[tuple[str, str]]:
 
 def _unit_spelled(text: str, variable: Variable) -> str | None:
     """Headers also write a unit without its punctuation, as in Creatinine_umol_L."""
-    text = text.strip(" _,-")
+    if (text := text.strip(" _,-")).isdigit():  # SpO2_1 is a first probe, though UCUM writes a fraction as 1.
+        return None
     if variable.unit and conversion(variable, text):
         return next(unit for unit in units_of(variable) if conversion(variable, unit) == conversion(variable, text))
     bare = plain(spelling(text))

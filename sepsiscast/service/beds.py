@@ -10,9 +10,9 @@ import polars as pl
 
 from sepsiscast.events.codebook import Codebook
 from sepsiscast.events.hours import hourly_values, with_stay_columns
+from sepsiscast.events.stamps import NEVER
 from sepsiscast.events.stay_clock import counting_hour, counts_in_stay, hour_at, seconds_since, seconds_until_leaving
 from sepsiscast.events.stays import AS_WRITTEN, decode_stays, stay_variables
-from sepsiscast.events.times import NEVER
 from sepsiscast.model.model import Model
 from sepsiscast.records import timeline
 from sepsiscast.schema.variables import LAST_HOUR

@@ -23,8 +23,8 @@ from sepsiscast.events.decoding import (
     Kinds,
     decode,
 )
-from sepsiscast.events.stamps import as_datetimes
-from sepsiscast.events.times import DAY_AND_MONTH, NEVER, DateOrderError
+from sepsiscast.events.stamps import NEVER, as_datetimes
+from sepsiscast.events.times import DAY_AND_MONTH, DateOrderError
 from sepsiscast.service import clock
 from sepsiscast.service.fields import Row, as_cell, identifier, in_the_future, under_our_names
 from sepsiscast.service.receipt import Receipt, TooLargeError

@@ -4,11 +4,12 @@ import sqlite3
 import time
 from pathlib import Path
 
+from sepsiscast.events.stay_clock import earliest_end
 from sepsiscast.records.timeline import TREATMENT_REACH
 from sepsiscast.service import clock, database
 
-# A person's own events stay while they could belong to another of their stays, which looks back for days.
-_LOOK_BACK = TREATMENT_REACH * clock.SECOND_US
+# A person's own events stay while they could belong to another of their stays. Times there are rounded up to seconds.
+_EARLIEST_END = (earliest_end(TREATMENT_REACH) - 1) * clock.SECOND_US
 # Old resources of people with no stay, and old Encounters that ended, which would bring their stays back.
 _ERASE_RESOURCES = """
     DELETE FROM resources WHERE received < :cutoff AND subject IS NOT NULL AND (
@@ -45,8 +46,8 @@ def _erase(connection: sqlite3.Connection, key: int, cutoff: int) -> bool:
     execute("DELETE FROM stays WHERE key = ?", (key,))
     execute("DELETE FROM resources WHERE kind = 'Encounter' AND id = ?", (name,))
     (next_admitted,) = execute("SELECT min(admitted) FROM stays WHERE subject = ?", (subject,)).fetchone()
-    before = clock.FAR if next_admitted is None else next_admitted - _LOOK_BACK
-    execute("DELETE FROM events WHERE stay IS NULL AND subject = ? AND time < ?", (subject, before))
+    before = clock.FAR if next_admitted is None else next_admitted + _EARLIEST_END
+    execute('DELETE FROM events WHERE stay IS NULL AND subject = ? AND "end" < ?', (subject, before))
     if next_admitted is None:
         execute("DELETE FROM resources WHERE subject = ?", (subject,))
     return True

@@ -10,8 +10,8 @@ import polars as pl
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.events.codebook import Codebook
 from sepsiscast.events.decoding import times_of
+from sepsiscast.events.stamps import NEVER
 from sepsiscast.events.stays import AS_WRITTEN, STAY_COLUMNS, STAY_TIMES, decode_stays, stay_variables
-from sepsiscast.events.times import NEVER
 from sepsiscast.service import clock
 from sepsiscast.service.fields import as_cell, in_the_future, under_our_names
 from sepsiscast.service.receipt import MIXED_CLOCKS

@@ -192,3 +192,12 @@ def test_pressures_in_each_others_columns_stop_the_run_until_mapped(pair, frame)
 def test_one_patients_mean_pressure_may_lie_below_the_diastolic_but_not_the_systolic():
     assert len(read(blank_stay(8, SBP=110, MAP=60, DBP=62))) == 1
     refusal_of(blank_stay(8, SBP=60, DBP=110), "SBP is nearly always below DBP")
+
+
+def test_float32_is_read_as_the_decimals_that_it_stands_for(frame):
+    measured = frame.assign(Temp=(frame.Temp * 1.8 + 32).round(1))
+    assert_same(read(measured.astype(dict.fromkeys(VITALS, "float32"))), read(measured))
+
+
+def test_a_name_that_ends_in_1_states_no_fraction(frame):
+    assert_same(read(frame.rename(columns={"O2Sat": "SpO2_1"}), columns={"SpO2_1": "O2Sat"}), read(frame))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import sepsiscast
@@ -200,3 +201,14 @@ def test_subgroups_and_bands_of_onset_match_pandas_on_what_predict_gives():
         first, last = band["hours"].split(" to ") if " to " in band["hours"] else (int(band["hours"][6:]) + 1, 999)
         chosen = cases.caught[cases.onset.between(int(first), int(last))]
         assert (band["septic"], band["sensitivity"]["value"]) == pytest.approx((len(chosen), chosen.mean()))
+
+
+def test_a_review_of_events_and_hourly_records_together_has_times_where_they_are_known(stays, tmp_path):
+    warehouse = ROOT / "examples/warehouse"
+    sepsiscast.report(
+        [warehouse, frame_of(stays)], review=tmp_path / "r.csv", threshold=0.9, mapping=warehouse / "site.toml"
+    )
+    assert pd.read_csv(tmp_path / "r.csv").groupby("site").time.count().gt(0).to_dict() == {
+        "data": False,
+        "warehouse": True,
+    }

@@ -4,11 +4,15 @@ import json
 from dataclasses import replace
 
 import numpy as np
+import polars as pl
 import pytest
 
 import sepsiscast
 from sepsiscast import SepsiscastError
+from sepsiscast.featurising.featureset import FeatureSet
+from sepsiscast.schema.layout import parse_layout
 from sepsiscast.schema.variables import CHALLENGE, GCS
+from tests.events import helpers
 from tests.events.test_fhir import PATIENT, bulk, encounter, observation, quantity
 from tests.service.feed import at, batch, event, risks_of
 
@@ -103,3 +107,29 @@ def test_a_declared_decimal_comma_holds_whatever_else_is_sent(bench, model):
     ward.put_stay("b", stay)
     ward.add_events(events)
     assert batch([stay], events, model, mapping=mapping) == {"b": risks_of(ward.risk("b"))} == expected
+
+
+@pytest.mark.parametrize(("name", "read"), [("Wt (lb)", 45.359237), ("Wt (stone)", None), ("Wt_1", 100)])
+def test_a_unit_in_a_mapped_name_is_never_lost_by_any_way_in(name, read):
+    weight = sepsiscast.Variable("Mass", "kg", conversions=(("lb", 0.45359237, 0),))
+    by_column = sepsiscast.Mapping({name: "Mass"}, variables=[weight])
+    by_code = sepsiscast.Mapping(variables=[weight], layout=parse_layout({"codes": {name: "Mass"}}))
+    pulse_only, with_weight = [helpers.event(1, "HR", 80)], [helpers.event(1, "HR", 80), helpers.event(1, name, 100)]
+
+    def first(data, mapping):
+        try:
+            return sepsiscast.features(data, widened, mapping=mapping)["[Mass]"][0] or None
+        except SepsiscastError as error:
+            assert name in str(error)
+            return None
+
+    model = sepsiscast.load_model()
+    features = FeatureSet(("[Mass]",), schema=CHALLENGE.plus([weight]))
+    widened = replace(model, features=features, stand_ins=np.append(model.stand_ins, 0))
+    assert first(pl.DataFrame({"ICULOS": [1], "HR": [80], name: [100]}), by_column) == pytest.approx(read)
+    assert (
+        first(helpers.export(with_weight), by_column)
+        == first(helpers.export(with_weight), by_code)
+        == pytest.approx(read)
+    )
+    assert first(helpers.export(pulse_only, [helpers.stay(**{name: 100})]), by_column) == (100 if read == 100 else None)

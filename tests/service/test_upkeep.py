@@ -70,3 +70,14 @@ def test_only_our_own_format_is_opened(bench, cli, tmp_path):
         assert cause in cli("purge", "--db", path, "--older-than", 1).err
         assert path.read_bytes() == before
     assert "no database" in cli("backup", "--db", tmp_path / "absent.db", tmp_path / "copy.db").err
+
+
+def test_purging_spares_a_persons_treatment_that_reaches_into_a_stay_that_is_kept(bench, cli):
+    bench.ward.put_stay("old", {"admitted": at(-1500), "discharged": at(-1400), "subject": "p"})
+    spans = {"gone": (-300, -193), "running": (-216, -1), "just in reach": (-192, -192)}
+    doses = [
+        event(name, start, "Antibiotic", 1, None, subject="p", end=at(end)) for name, (start, end) in spans.items()
+    ]
+    bench.ward.add_events(doses)
+    assert cli("purge", "--db", bench.path, "--older-than", 30).out == "Erased 1 stay.\n"
+    assert set(bench.ward.store.events_with(spans)) == {"running", "just in reach"}

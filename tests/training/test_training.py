@@ -157,6 +157,9 @@ def test_someone_in_two_exports_is_one_person_and_a_namesake_is_not(dropped):
     sources = [
         frame_of(each).drop(columns=dropped) for each in (stays, make_stays(30, 2), [stay[:-1] for stay in stays])
     ]
+    if not dropped:  # The age tells, even if the first row lacks it.
+        sources[2].loc[~sources[2].patient.duplicated(), "Age"] = np.nan
+        sources[2][["HR", "SBP", "MAP", "DBP", "Resp"]] += 1
     sources = [frame.assign(site=site) for frame, site in zip(sources, "abc", strict=True)]
     people = load_cohort(sources, sepsiscast.Mapping(), Workers(1), need_labels=True).people.reshape(3, 30)
     assert (people[0] == people[2]).all() and (people[0] == people[1]).sum() <= 3
