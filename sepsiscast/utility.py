@@ -65,4 +65,6 @@ def attainable_gain(gamma: np.ndarray) -> np.ndarray:
 
 def normalised_utility(gamma: np.ndarray, alarms: np.ndarray) -> float:
     """The share of the attainable gain that the alarms win: 0 for never alarming, 1 for the best alarms."""
-    return float(gamma[alarms].sum() / attainable_gain(gamma).sum())
+    if not (attainable := attainable_gain(gamma).sum()):
+        raise SepsiscastError("No hour of this cohort earns a reward under this utility.")
+    return float(gamma[alarms].sum() / attainable)

@@ -43,7 +43,7 @@ def inspect(
         cohort.septic_count if cohort else None,
         variables,
         problems,
-        [*notes, *(doubts[each.name] for each in variables if each.name in doubts and each.source_unit == each.unit)],
+        [*notes, *doubts.values()],
         unused,
         unmapped,
         text + draft_codes(unmapped),

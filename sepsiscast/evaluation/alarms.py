@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sepsiscast.evaluation.privacy import FEWEST_PEOPLE
+from sepsiscast.evaluation.privacy import are_enough
 from sepsiscast.evaluation.summary import Scored
 from sepsiscast.records.cohort import Cohort
 
@@ -58,8 +58,7 @@ def false_alarms_by_hour(scored: Scored) -> list[dict[str, float]]:
     bands = np.where(cohort.septic[cohort.stay_of_row], -1, np.searchsorted(_HOUR_BANDS[1:], cohort.hours))
     table = []
     for band, after in enumerate(_HOUR_BANDS):
-        stays = int(np.count_nonzero(cohort.per_stay(bands == band)))
-        if stays >= FEWEST_PEOPLE:
-            until = (*_HOUR_BANDS, math.inf)[band + 1]
+        if are_enough(cohort, in_band := cohort.per_stay(bands == band) > 0):
+            stays, until = int(in_band.sum()), (*_HOUR_BANDS, math.inf)[band + 1]
             table.append({"after": after, "until": until, "stays": stays, "share": scored.alarms[bands == band].mean()})
     return table

@@ -7,7 +7,7 @@ import numpy as np
 from sepsiscast.evaluation.alarms import lead_times
 from sepsiscast.evaluation.intervals import divide
 from sepsiscast.evaluation.metrics import areas
-from sepsiscast.evaluation.privacy import FEWEST_PEOPLE
+from sepsiscast.evaluation.privacy import are_enough
 from sepsiscast.evaluation.summary import Scored
 from sepsiscast.model.policy import AlertPolicy
 from sepsiscast.thresholds import sweep
@@ -21,11 +21,11 @@ _BINS = 24
 
 def _means(scored: Scored, rows: np.ndarray, places: np.ndarray) -> np.ndarray:
     """These rows' mean risk at each place. Where few people have one it is NaN, or it would trace someone's own."""
-    places, people, size = places[rows], scored.cohort.people[scored.cohort.stay_of_row[rows]], len(_HOURS_SHOWN)
-    is_there = np.zeros((size, len(scored.cohort)), dtype=bool)
-    is_there[places, people] = True
-    counts = np.bincount(places, minlength=size) * (is_there.sum(axis=1) >= FEWEST_PEOPLE)
-    return divide(np.bincount(places, scored.risks[rows], size), counts)
+    cohort, places, size = scored.cohort, places[rows], len(_HOURS_SHOWN)
+    is_there = np.zeros((size, len(cohort)), dtype=bool)
+    is_there[places, cohort.stay_of_row[rows]] = True
+    counts = [stays.sum() * are_enough(cohort, stays) for stays in is_there]
+    return divide(np.bincount(places, scored.risks[rows], size), np.array(counts))
 
 
 def score_over_time(scored: Scored) -> dict[str, Any]:

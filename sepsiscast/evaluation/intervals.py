@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sepsiscast.evaluation.metrics import areas, areas_from_counts
+from sepsiscast.evaluation.plain_tables import format_number
 from sepsiscast.evaluation.privacy import FEWEST_PEOPLE
 from sepsiscast.records.cohort import Cohort
 
@@ -18,11 +19,6 @@ RESAMPLES = 400
 _RESAMPLES_TOGETHER = 50
 _RISK_BINS = 128
 _Z = 1.959964  # The middle 95% of a normal distribution lies within this many deviations.
-
-
-def format_number(number: float, form: str) -> str:
-    """With its thousands marked, and never as -0."""
-    return format(number, f"+z,{form[1:]}" if form.startswith("+") else f"z,{form}")
 
 
 class Estimate(NamedTuple):

@@ -53,12 +53,9 @@ def official_scores(
         rows = np.arange(len(labels))
         onsets = np.fmin.reduceat(np.where(labels, rows, np.nan), offsets[:-1]) + LABEL_LEAD
         after_onset = rows - np.repeat(onsets, np.diff(offsets))
-    gamma = utility.gamma(after_onset)
-    if not (gamma > 0).any():
-        raise SepsiscastError("No hour of this cohort earns a reward under this utility.")
     return Scores(
         *areas(labels, risks),
         accuracy=float((labels == alarms).mean()),
         f_measure=float(2 * (labels & alarms).sum() / (labels.sum() + alarms.sum())),
-        utility=normalised_utility(gamma, alarms),
+        utility=normalised_utility(utility.gamma(after_onset), alarms),
     )

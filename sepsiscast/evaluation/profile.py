@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from sepsiscast.evaluation.privacy import widely_measured
+from sepsiscast.evaluation.privacy import are_enough, widely_measured
 from sepsiscast.evaluation.stress import LONG_STAY_ROWS
 from sepsiscast.records.cohort import Cohort
 
@@ -18,7 +18,8 @@ def profile(cohort: Cohort) -> dict[str, Any]:
         if name != "ICULOS"
     }
     long_share = float((cohort.spans > LONG_STAY_ROWS).mean())
-    return {"variables": variables, "stay_hours": quartiles(cohort.spans), "long_stay_share": round(long_share, 4)}
+    stay_hours = quartiles(cohort.spans) if are_enough(cohort, np.ones(len(cohort), dtype=bool)) else None
+    return {"variables": variables, "stay_hours": stay_hours, "long_stay_share": round(long_share, 4)}
 
 
 def values_a_day(cohort: Cohort) -> dict[str, float]:

@@ -14,7 +14,7 @@ def unit_doubts(cohort: Cohort, trained: dict[str, Any]) -> dict[str, str]:
     doubts = {}
     for variable in cohort.schema:
         theirs = trained.get(variable.name, {}).get("quartiles")
-        if not (variable.is_measured and variable.conversions and theirs):
+        if not (variable.is_measured and variable.conversions and theirs) or variable.name in cohort.findings.converted:
             continue
         if not (median := median_of(cohort, variable.name)) or 1 / _FAR < theirs[1] / median < _FAR:
             continue

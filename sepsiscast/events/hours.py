@@ -5,7 +5,8 @@ import polars as pl
 
 from sepsiscast.compiled import compiled, kernel
 from sepsiscast.events.stay_clock import counting_hour
-from sepsiscast.records.timeline import Events, joined, ranges, starts_of_runs
+from sepsiscast.records.spans import ranges, starts_of_runs
+from sepsiscast.records.timeline import Events, joined
 from sepsiscast.schema.concepts import GCS_PARTS
 from sepsiscast.schema.variables import GCS, Schema
 

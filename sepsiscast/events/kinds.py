@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from sepsiscast.errors import Setting
-from sepsiscast.reading.fhir_files import fhir_files
+from sepsiscast.reading.fhir_files import fhir_files, mentions_resources
 from sepsiscast.reading.finding import NoTableError, find_table
+from sepsiscast.reading.folders import name_of
 from sepsiscast.reading.tables import Table
 from sepsiscast.schema.layout import MEDS_COLUMNS, EventsTable, Layout
 from sepsiscast.schema.mapping import Mapping
@@ -33,7 +34,7 @@ def kind_of(source: Any, mapping: Mapping) -> str | None:
         return MEDS
     if _has(path, mapping.layout.stays.file) or mapping.layout.names_tables or _has(path, EventsTable.file):
         return TABLES
-    return FHIR if fhir_files(path) else None
+    return FHIR if any(map(mentions_resources, fhir_files(path))) else None
 
 
 def built_in_advice(folder: Path) -> list[object]:
@@ -52,7 +53,7 @@ def _is_meds_data(folder: Path) -> bool:
 def _holds_patient_files(folder: Path, layout: Layout) -> bool:
     tables = (layout.stays.file, *layout.stays.join, *(table.file for table in layout.events))
     with os.scandir(folder) as entries:
-        return any(entry.name.endswith(".psv") and not entry.name.startswith(tables) for entry in entries)
+        return any(name_of(each.name).lower().endswith(".psv") and not each.name.startswith(tables) for each in entries)
 
 
 def _has(folder: Path, table: str) -> bool:

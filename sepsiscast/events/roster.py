@@ -12,7 +12,8 @@ from sepsiscast.events.distinct import factorised
 from sepsiscast.events.stamps import NEVER
 from sepsiscast.events.stay_clock import earliest_end, seconds_since, seconds_until_leaving
 from sepsiscast.reading.frames import as_key
-from sepsiscast.records.timeline import TREATMENT_REACH, Events, ranges
+from sepsiscast.records.spans import ranges
+from sepsiscast.records.timeline import TREATMENT_REACH, Events
 
 _FAR = 1 << 30  # Seconds: beyond any stay, and within 32 bits.
 
@@ -35,15 +36,16 @@ class Roster:
         self.admitted = self.stays["admitted"].to_numpy(writable=True)
         discharged = self.stays["discharged"].to_numpy()
         self.is_open = discharged == NEVER
+        timed = self.stays.select("admitted", subject=as_key(self.stays["subject"]))
         # The service finds the same in SQL, as `Stay.readmitted`.
         following = pl.col("admitted").shift(-1).over("subject", order_by="admitted")
         later = pl.col("following").max().over("subject", "admitted")  # Past any that begin at the same moment.
-        readmitted = self.stays.with_columns(following=following).select(
+        readmitted = timed.with_columns(following=following).select(
             pl.when(pl.col("subject").is_not_null()).then(later).fill_null(NEVER)
         )
         self.leaves = seconds_until_leaving(self.admitted, discharged, readmitted.to_series().to_numpy())
         self._of_name = dict(zip(keys, range(len(keys)), strict=True))
-        subjects = as_key(self.stays["subject"]).to_frame("subject").with_row_index().drop_nulls()
+        subjects = timed.select("subject").with_row_index().drop_nulls()
         people = subjects.group_by("subject").agg("index")
         self._of_subject = dict(zip(people["subject"], range(len(people)), strict=True))
         self._stays_by_subject = people["index"].explode().to_numpy()

@@ -102,7 +102,9 @@ class ScannedExport:
         notes = losses(self.book, self.roster, self.tally, counts)
         if labels:
             notes += [self.why_unlabelled] if self.why_unlabelled else label_gaps(self.book, self.tally, counts)
-        return Findings(flow=tuple(flow), problems=tuple(notes))
+        meanings = (self.book.meaning(kind) for kind, cause in self.tally.rows if not cause)
+        converted = sorted({self.book.concepts.names[meaning.concept] for meaning in meanings if meaning.scale != 1})
+        return Findings(flow=tuple(flow), problems=tuple(notes), converted=tuple(converted))
 
     def conclude(self, counts: Counter[str], *, labels: bool) -> Findings:
         self.refuse_problems(counts)

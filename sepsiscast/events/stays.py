@@ -13,7 +13,8 @@ from sepsiscast.events.stamps import HOUR_US, NEVER, as_datetimes
 from sepsiscast.reading.frames import as_text
 from sepsiscast.reading.numbers import MARK, read_series
 from sepsiscast.records.columns import column_unit
-from sepsiscast.schema.units import conversion, known_conversion
+from sepsiscast.schema.mapping import Mapping
+from sepsiscast.schema.units import Conversion, is_converted, known_conversion
 from sepsiscast.schema.variables import CHALLENGE, GCS, LAST_HOUR, Variable
 
 STAY_TIMES = ("admitted", "discharged", "hospital_admitted")
@@ -56,7 +57,7 @@ def decode_stays(frame: pl.DataFrame, book: Codebook) -> pl.DataFrame:
         concept, numbers = book.concepts.index(variable.name), np.full(len(frame), np.nan)
         if variable.name in frame.columns:
             read = read_series(frame[variable.name], book.rule_for(variable.name), frame.get_column(MARK, default=None))
-            scale, offset = known_conversion(variable, book.mapping.unit_of(variable) or variable.unit)
+            scale, offset = declared_conversion(variable, book.mapping)
             numbers = np.where(read.unreadable, np.inf, converted(read.values, scale, offset))  # inf is impossible.
         if variable.name == "Age" and "age_year" in frame.columns:
             year = _text(frame, "age_year").cast(pl.Float64, strict=False).to_numpy()
@@ -110,6 +111,10 @@ def stay_variable_in(field: str, book: Codebook) -> str | None:
     if not found or found.variable.name not in (variable.name for variable in stay_variables(book)):
         return None
     variable, unit = found.variable, column_unit(field, found, book.mapping)
-    if unit and conversion(variable, unit) != (1, 0) and not book.mapping.unit_of(variable):
+    if unit and is_converted(variable, unit) and not book.mapping.unit_of(variable):
         raise SepsiscastError(f"{field!r} is in {unit}. Say so with ", Setting("units", unit, variable.name), ".")
     return variable.name
+
+
+def declared_conversion(variable: Variable, mapping: Mapping) -> Conversion:
+    return known_conversion(variable, mapping.unit_of(variable) or variable.unit)

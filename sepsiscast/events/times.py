@@ -10,7 +10,7 @@ import polars as pl
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.events.stamps import DAY_US, HOUR_US, NEVER
 from sepsiscast.reading.frames import as_text
-from sepsiscast.records.timeline import starts_of_runs
+from sepsiscast.records.spans import starts_of_runs
 from sepsiscast.schema.layout import DAY_FIRST, MONTH_FIRST, Layout
 
 _DATES = (

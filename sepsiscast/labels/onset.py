@@ -12,7 +12,8 @@ import numpy as np
 
 from sepsiscast.labels.sofa import Sofa
 from sepsiscast.labels.suspicion import Suspicions, challenge_suspicions, mimic_code_suspicions
-from sepsiscast.records.timeline import HOUR, Events, Timeline, hour_containing, moments, starts_of_runs
+from sepsiscast.records.spans import starts_of_runs
+from sepsiscast.records.timeline import HOUR, Events, Timeline, hour_containing, moments
 from sepsiscast.schema.concepts import ANTIBIOTICS, BLOOD_CULTURE, CULTURES, INTRAVENOUS
 
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from sepsiscast.records.timeline import Events, Timeline, starts_of_runs
+from sepsiscast.records.spans import starts_of_runs
+from sepsiscast.records.timeline import Events, Timeline
 
 
 def mean_pressure(timeline: Timeline) -> Events:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sepsiscast.records.timeline import DAY, HOUR, Events, starts_of_runs
+from sepsiscast.records.spans import starts_of_runs
+from sepsiscast.records.timeline import DAY, HOUR, Events
 
 _ANTIBIOTIC_AFTER_CULTURE = 72 * HOUR
 _CULTURE_AFTER_ANTIBIOTIC = 24 * HOUR

@@ -9,7 +9,8 @@ scored if it follows a pause of over 12 hours that is also four times the interv
 
 import numpy as np
 
-from sepsiscast.records.timeline import DAY, HOUR, Events, Timeline, joined, starts_of_runs
+from sepsiscast.records.spans import starts_of_runs
+from sepsiscast.records.timeline import DAY, HOUR, Events, Timeline, joined
 
 _WINDOW = 23 * HOUR
 _LEAST_COVERED, _MOST_COVERED = 22 * HOUR, 30 * HOUR

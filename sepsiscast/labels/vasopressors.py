@@ -5,7 +5,8 @@ An entry with no end runs until the drug's next entry; the last such entry count
 
 import numpy as np
 
-from sepsiscast.records.timeline import HOUR, Events, Timeline, joined, ranges
+from sepsiscast.records.spans import ranges
+from sepsiscast.records.timeline import HOUR, Events, Timeline, joined
 from sepsiscast.schema.concepts import whole_body
 
 _UNKNOWN_RATE = 1e-6  # With no weight, all that is known is that the drug runs.

@@ -15,7 +15,7 @@ from sepsiscast.loading.opening import Files, open_source
 from sepsiscast.loading.refusals import refusal
 from sepsiscast.loading.repeats import refuse_repeats
 from sepsiscast.loading.sites import with_sites
-from sepsiscast.loading.sources import Source
+from sepsiscast.loading.sources import UNNAMED, Source
 from sepsiscast.records.cohort import Cohort, concatenate
 from sepsiscast.records.digests import stay_digests
 from sepsiscast.records.evidence import Evidence
@@ -76,7 +76,7 @@ def load_cohort(
     cohorts, opened, is_waiting = [], _opened(sources, mapping, needs), []
     for number, source in enumerate(opened):
         cohort, evidence = load(source, workers)
-        if len(cohort) == 1 and cohort.ids[0] == source.name == "data":
+        if len(cohort) == 1 and cohort.ids[0] == source.name == UNNAMED:
             cohort = replace(cohort, ids=np.array([str(number)], dtype=object))
         cohorts.append(cohort)
         is_waiting.append(len(cohort) == 1 and _has_no_outcomes(evidence))  # Well, if other patients have onsets.

@@ -12,7 +12,7 @@ from sepsiscast.errors import SepsiscastError
 from sepsiscast.events.kinds import built_in_advice, is_events
 from sepsiscast.forks import check_not_forked
 from sepsiscast.loading.readers import FileReader, TableReader, Take, read_hours
-from sepsiscast.loading.sources import Source
+from sepsiscast.loading.sources import UNNAMED, Source
 from sepsiscast.loading.table_tasks import whole_stays
 from sepsiscast.reading import folders
 from sepsiscast.reading.tables import Table
@@ -41,7 +41,7 @@ def open_source(
 def name_of_source(data: Any) -> str:
     """A folder's name or a file's stem. It names a site, a lone stay and a table of predictions."""
     if not isinstance(data, str | os.PathLike):
-        return "data"
+        return UNNAMED
     return Path(data).resolve().name if os.path.isdir(data) else folders.stem_of(os.fspath(data))
 
 
@@ -121,7 +121,7 @@ def _open_files(origin: str, name: str, paths: Sequence[str], wanted: Wanted, ta
 
 def _open_array(values: np.ndarray, wanted: Wanted, take: Take) -> Source:
     columns = match_columns(HEADER[: values.shape[1]], wanted)
-    reader = TableReader(columns, take, "the data", "data", "row", (), False)
+    reader = TableReader(columns, take, "the data", UNNAMED, "row", (), False)
     return Source(
-        "the data", "data", lambda _: [values], 1, lambda _: iter([reader.batch_of(stays_of_array(values, columns))])
+        "the data", UNNAMED, lambda _: [values], 1, lambda _: iter([reader.batch_of(stays_of_array(values, columns))])
     )

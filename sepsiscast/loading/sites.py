@@ -6,10 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from sepsiscast.errors import SepsiscastError, Setting
-from sepsiscast.loading.sources import Source
+from sepsiscast.loading.sources import UNNAMED, Source
 from sepsiscast.records.cohort import Cohort
 
-UNNAMED = "data"
 _SHORTEST_IDENTIFIER = 4  # "ward1" does not point to patient 1.
 _FEWEST_TO_TELL = 6
 

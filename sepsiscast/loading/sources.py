@@ -17,6 +17,7 @@ from sepsiscast.schema.variables import NO_NEEDS, Needs
 from sepsiscast.workers import Workers
 
 log = logging.getLogger(__name__)
+UNNAMED = "data"  # The name of a source that has none.
 Answer = TypeVar("Answer")
 
 

@@ -46,10 +46,15 @@ def fhir_files(path: Path) -> list[Path]:
 
 def _is_fhir(path: Path) -> bool:
     """A bulk export's manifest is JSON too, and so is a report."""
-    if not path.name.lower().endswith(".json"):
-        return True
-    with path.open("rb") as file:
-        return b'"resourceType"' in file.read(1 << 16).replace(b"\0", b"")
+    return not path.name.lower().endswith(".json") or mentions_resources(path)
+
+
+def mentions_resources(path: Path) -> bool:
+    try:
+        with opened(str(path)) as file:
+            return b'"resourceType"' in file.read(1 << 16).replace(b"\0", b"")
+    except SepsiscastError as error:
+        raise error.at(str(path)) from error
 
 
 def is_context(line: bytes) -> bool:

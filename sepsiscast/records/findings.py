@@ -11,6 +11,7 @@ class Findings:
     problems: tuple[str, ...] = ()
     filled: tuple[str, ...] = ()  # Variables whose gaps were filled.
     unused: tuple[str, ...] = ()  # Columns that were not read.
+    converted: tuple[str, ...] = ()  # Variables that were stated to be in another unit.
 
     def merged(self, other: "Findings") -> "Findings":
         flow = dict(self.flow)

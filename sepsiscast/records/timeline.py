@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sepsiscast.records.spans import starts_of_runs
+
 HOUR = 3600  # Seconds.
 DAY = 24 * HOUR
 LOOK_BACK = DAY  # How long before admission a measurement still counts.
@@ -44,18 +46,6 @@ def joined(parts: Sequence[Events]) -> Events:
 def hour_containing(seconds: np.ndarray) -> np.ndarray:
     """Hour n ends n hours after admission, and includes its end."""
     return -(-seconds // HOUR)
-
-
-def ranges(firsts: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """So many whole numbers from each first, one range after another."""
-    return np.arange(counts.sum()) + np.repeat(firsts - np.cumsum(counts) + counts, counts)
-
-
-def starts_of_runs(*keys: np.ndarray) -> np.ndarray:
-    """Whether each place differs, in any of the keys, from the place before it."""
-    starts = np.ones(len(keys[0]), dtype=bool)
-    starts[1:] = np.logical_or.reduce([key[1:] != key[:-1] for key in keys])
-    return starts
 
 
 class Timeline:

@@ -12,6 +12,7 @@ from sepsiscast.records.labels import label_problems, onset_problems
 from sepsiscast.records.pressures import pressure_problems
 from sepsiscast.records.sense import value_problems
 from sepsiscast.schema.names import SYNONYM
+from sepsiscast.schema.units import is_converted
 from sepsiscast.schema.variables import Needs
 
 
@@ -36,7 +37,9 @@ def problems_in(evidence: Evidence, needs: Needs, *, is_folder: bool) -> list[Se
 def findings_in(evidence: Evidence) -> Findings:
     filled = filled_variables(evidence.tallies)
     notes = (*_notes(evidence), *([filling_note(filled)] if filled else []))
-    return evidence.findings.merged(Findings((), notes, filled, tuple(evidence.unused)))
+    units = {name: found.unit for name, found in evidence.found.items() if name in evidence.tallies}
+    converted = (name for name, unit in units.items() if unit and is_converted(evidence.tallies[name].variable, unit))
+    return evidence.findings.merged(Findings((), notes, filled, tuple(evidence.unused), tuple(converted)))
 
 
 def synonym_notes(evidence: Evidence) -> list[str]:

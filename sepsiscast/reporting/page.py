@@ -10,7 +10,8 @@ from sepsiscast.errors import require
 from sepsiscast.evaluation.baselines import CUT_OFFS, FULLY_AWAKE
 from sepsiscast.evaluation.comparison import FIGURES
 from sepsiscast.evaluation.curves import HOURS_EARLIER
-from sepsiscast.evaluation.intervals import RESAMPLES, format_number
+from sepsiscast.evaluation.intervals import RESAMPLES
+from sepsiscast.evaluation.plain_tables import format_number
 from sepsiscast.evaluation.privacy import FEWEST_PEOPLE
 from sepsiscast.evaluation.stress import LONG_STAY_ROWS
 from sepsiscast.records.cohort import hours_counted_after_onset

@@ -17,7 +17,7 @@ def draft_text(mapping: Mapping, remarks: Iterable[str], extends: str | None = N
         name: getattr(mapping, name)
         for name in ("patient_column", "subject_column", "site_column", "decimal", "ignore")
     }
-    keys |= {"extends": extends, "sepsis": mapping.sepsis if mapping.sepsis != SEPSIS_DEFINITIONS[0] else None}
+    keys |= {"extends": extends, "sepsis": mapping.sepsis * (bool(extends) or mapping.sepsis != SEPSIS_DEFINITIONS[0])}
     tables = {name: getattr(mapping, name) for name in ("columns", "units", "missing", "sex")}
     lines = [_HEADING, *map(toml_comment, remarks), "", *_entries(keys)]
     for name, entries in tables.items():

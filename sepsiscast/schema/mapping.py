@@ -11,7 +11,7 @@ from sepsiscast.schema.layout import Layout
 from sepsiscast.schema.names import DECLARED, Match, match_name, stated_unit, unit_under_name
 from sepsiscast.schema.plain import plain
 from sepsiscast.schema.shapes import fits
-from sepsiscast.schema.units import conversion, known_conversion
+from sepsiscast.schema.units import is_converted, known_conversion
 from sepsiscast.schema.variables import BUILT_IN, CHALLENGE, GCS, Needs, Schema, Variable
 
 SEPSIS_DEFINITIONS = ("challenge", "mimic-code")
@@ -86,7 +86,7 @@ class Mapping:
     def _with_our_units(self, learned: Variable) -> Variable:
         """A model's variable keeps its own unit and range, and the site may say how to convert others."""
         own = next((own for own in self.variables if plain(own.name) == plain(learned.name)), learned)
-        if own.unit and learned.unit and conversion(learned, own.unit) != (1, 0):
+        if own.unit and learned.unit and is_converted(learned, own.unit):
             raise SepsiscastError(f"The model takes {own.name} in {learned.unit}, and the mapping in {own.unit}.")
         return learned._replace(conversions=tuple(dict.fromkeys((*learned.conversions, *own.conversions))))
 

@@ -72,6 +72,11 @@ def conversion(variable: Variable, unit: str) -> Conversion | None:
     return next((found for known, found in units_of(variable).items() if spelling(known) == spelling(unit)), None)
 
 
+def is_converted(variable: Variable, unit: str) -> bool:
+    """Whether it is more than another spelling of ours."""
+    return conversion(variable, unit) != Conversion()
+
+
 def known_conversion(variable: Variable, unit: str) -> Conversion:
     if found := conversion(variable, unit):
         return found

@@ -10,7 +10,9 @@ import polars as pl
 from tqdm import tqdm
 
 from sepsiscast.events.plain_form import plain_tables
+from sepsiscast.events.stamps import HOUR_US
 from sepsiscast.events.stay_clock import hour_at
+from sepsiscast.events.stays import declared_conversion
 from sepsiscast.records.timeline import HOUR
 from sepsiscast.schema.mapping import Mapping
 from sepsiscast.schema.variables import CHALLENGE, FEMALE, MALE
@@ -42,6 +44,7 @@ def replay(
     """Laboratory results are sent `delay_minutes` late. `speed` is a multiple of real time."""
     client.ask("GET", "/alerts?after=0")  # A wrong address or token shows before the export is read.
     stays, events, days = _in_the_past(*plain_tables(source, mapping))
+    stays = _as_the_server_reads(stays, mapping)
     events = events.with_columns(id=pl.format("replay/{}/{}", "stay", pl.int_range(pl.len()).over("stay")))
     played = Played(len(stays), days)
     with tqdm(total=len(events), desc="Replaying", unit=" events", disable=None, leave=False) as progress:
@@ -80,9 +83,24 @@ def _as_text(table: pl.DataFrame) -> pl.DataFrame:
     return table.with_columns(_TIMES.dt.to_string("%Y-%m-%dT%H:%M:%S%.6f%:z"))
 
 
-def _admit(stays: pl.DataFrame, client: Client) -> None:
-    if "Gender" in stays.columns:  # In words, since the server's mapping may give 0 and 1 other meanings.
+def _as_the_server_reads(stays: pl.DataFrame, mapping: Mapping) -> pl.DataFrame:
+    """A stay's fields carry no unit, so the server's mapping would be applied to them a second time.
+
+    Ours go as words and times, which no mapping changes. A site's own go back into the mapping's units.
+    """
+    if "Gender" in stays.columns:
         stays = stays.with_columns(pl.col("Gender").replace_strict([FEMALE, MALE], ["female", "male"], default=None))
+    if "HospAdmTime" in stays.columns:
+        since = (pl.col("HospAdmTime") * HOUR_US).round().cast(pl.Int64).cast(pl.Duration("us"))
+        stays = stays.with_columns(hospital_admitted=pl.col("admitted") + since).drop("HospAdmTime")
+    for variable in mapping.variables:
+        if variable.name in stays.columns:
+            scale, offset = declared_conversion(variable, mapping)
+            stays = stays.with_columns((pl.col(variable.name) - offset) / scale)
+    return stays
+
+
+def _admit(stays: pl.DataFrame, client: Client) -> None:
     for row in _as_text(stays.drop("discharged")).iter_rows(named=True):
         client.put_stay(row["stay"], row)
 

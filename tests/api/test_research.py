@@ -92,5 +92,7 @@ def test_a_lazy_frame_takes_labels_and_a_list_is_probabilities(shuffled):
     risks = fitted.predict_proba(lazy)
     scores = sepsiscast.evaluate(shuffled, risks[:, 1].tolist(), threshold=fitted.model_.threshold)
     assert sepsiscast.utility_scorer(fitted, lazy, labels) == pytest.approx(scores.utility)
+    with pytest.raises(sepsiscast.SepsiscastError, match="earns a reward"):
+        sepsiscast.utility_scorer(fitted, lazy, labels * 0)
     with pytest.raises(sepsiscast.SepsiscastError, match="one probability for each row"):
         sepsiscast.evaluate(shuffled, risks, threshold=0.5)

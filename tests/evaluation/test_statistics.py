@@ -8,6 +8,7 @@ import pytest
 from sepsiscast import Utility
 from sepsiscast.evaluation import alarms, curves, stress
 from sepsiscast.evaluation.baselines import baseline_points, score_baselines
+from sepsiscast.evaluation.profile import profile
 from sepsiscast.evaluation.summary import Scored
 from sepsiscast.records.cohort import concatenate
 from sepsiscast.workers import Workers
@@ -85,3 +86,11 @@ def test_bedside_scores_alarm_from_their_usual_cut_offs():
     rules = score_baselines(cohort_of([rising]), Utility())
     first = {name: (int(rule.alarms.argmax()) + 1, rule.risks[rule.alarms][0]) for name, rule in rules.items()}
     assert first == {"clock": (56, 56), "SIRS": (3, 2), "qSOFA": (5, 2), "NEWS": (4, 5)}
+
+
+def test_one_persons_many_stays_make_no_band_and_no_quartiles():
+    cohort = cohort_of([blank_stay(24)] * 10 + [blank_stay(10)] * 9)
+    cohort = replace(cohort, subjects=np.array(["one"] * 10 + [""] * 9, dtype=object))
+    table = alarms.false_alarms_by_hour(Scored(cohort, cohort.hours / 25, cohort.hours > 21, Utility()))
+    assert [band["until"] for band in table] == [12]
+    assert profile(cohort)["stay_hours"] and profile(cohort.pick(cohort.lengths == 24))["stay_hours"] is None

@@ -279,3 +279,10 @@ def test_split_files_join_on_a_number_that_one_saved_with_a_decimal(tmp_path):
     (tmp_path / "sta.csv").write_text("stay_id,age\n101.0,70\n")
     (tmp_path / "outc.csv").write_text("stay_id,time,label\n101,0,0\n")
     assert sepsiscast.prepare(tmp_path, mapping="yaib").table.select("patient", "Age").rows() == [("101", 70)]
+
+
+def test_an_open_stay_ends_at_the_next_of_a_person_whose_number_gained_a_decimal():
+    stays = [stay("a", 0, None, subject="101"), stay("b", 48, None, subject="101.0")]
+    assert load(
+        export([event(hour, "HR", 80, stay=None, subject="101") for hour in (2, 50)], stays)
+    ).lengths.tolist() == [2, 2]

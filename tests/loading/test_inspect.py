@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 
 import sepsiscast
+from sepsiscast.schema.mapping import resolve_mapping
 from tests.conftest import ROOT
-from tests.helpers import frame_of
+from tests.helpers import blank_stay, frame_of
 from tests.records.helpers import written
 
 
@@ -68,3 +69,27 @@ def test_events_show_their_unmapped_codes_and_a_draft_builds_on_their_mapping(tm
     assert "HR" in [code.suggestion for code in sepsiscast.inspect(export).unmapped]
     found = sepsiscast.inspect(export, mapping=export / "site.toml", draft=tmp_path / "next.toml")
     assert found.septic and sepsiscast.inspect(export, mapping=tmp_path / "next.toml").variables == found.variables
+
+
+@pytest.mark.parametrize(("units", "scale", "is_doubted"), [({}, 1, True), ({"Hgb": "g/L"}, 10, False)])
+def test_a_report_doubts_the_units_that_inspect_does(units, scale, is_doubted):
+    frame = frame_of([blank_stay(3, HR=70 + number, Hgb=(6.2 + number / 50) * scale) for number in range(12)])
+    mapping = sepsiscast.Mapping(units=units)
+    for said in (
+        sepsiscast.inspect(frame, mapping=mapping).notes,
+        sepsiscast.report(frame, mapping=mapping).numbers["problems"],
+    ):
+        assert ("Is it in mmol/L?" in " ".join(said)) == is_doubted
+
+
+def test_a_draft_keeps_an_override_of_its_parents_definition(folder, tmp_path):
+    (tmp_path / "site.toml").write_text('sepsis = "mimic-code"\ntime_zone = "UTC"')
+    declared = sepsiscast.Mapping(sepsis="challenge")
+    sepsiscast.inspect(folder, mapping=tmp_path / "site.toml", declared=declared, draft=tmp_path / "draft.toml")
+    assert resolve_mapping(tmp_path / "draft.toml").sepsis == "challenge"
+
+
+def test_a_log_beside_patients_files_does_not_make_them_fhir(stays, tmp_path):
+    frame_of(stays[:1]).drop(columns="patient").to_csv(tmp_path / "p1.csv", index=False)
+    (tmp_path / "log.ndjson").write_text('{"exported": 1}\n')
+    assert sepsiscast.inspect(tmp_path).stays == 1

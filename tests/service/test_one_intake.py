@@ -2,6 +2,8 @@
 
 import json
 from dataclasses import replace
+from datetime import UTC
+from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
@@ -12,9 +14,10 @@ from sepsiscast import SepsiscastError
 from sepsiscast.featurising.featureset import FeatureSet
 from sepsiscast.schema.layout import parse_layout
 from sepsiscast.schema.variables import CHALLENGE, GCS
+from sepsiscast.service.replay import replay
 from tests.events import helpers
 from tests.events.test_fhir import PATIENT, bulk, encounter, observation, quantity
-from tests.service.feed import at, batch, event, risks_of
+from tests.service.feed import START, at, batch, event, risks_of
 
 ICU = [PATIENT, encounter("ward", 0, 1, type=[{"text": "ICU"}])]
 
@@ -133,3 +136,22 @@ def test_a_unit_in_a_mapped_name_is_never_lost_by_any_way_in(name, read):
         == pytest.approx(read)
     )
     assert first(helpers.export(pulse_only, [helpers.stay(**{name: 100})]), by_column) == (100 if read == 100 else None)
+
+
+def test_a_replayed_stays_fields_are_converted_once(bench, model):
+    height = sepsiscast.Variable("Height", "cm", kind="fixed", conversions=(("in", 2.54, 0),))
+    mapping = sepsiscast.Mapping(units={"HospAdmTime": "d", "Height": "in"}, variables=[height])
+    features = replace(model.features, schema=CHALLENGE.plus([height]))
+    ward = bench.start(replace(model, features=features, stand_ins=np.append(model.stand_ins, 170)), mapping)
+    bench.hours = 24 * 100
+
+    def ask(verb, path, body=None):
+        return vars(ward.add_events(body)) if verb == "POST" else {"alerts": []}
+
+    tables = helpers.export(
+        [helpers.event(1, "HR", 80, stay="b")], [helpers.stay("b", 0, None, HospAdmTime=-2, Height=70)]
+    )
+    replay(tables, SimpleNamespace(ask=ask, put_stay=ward.put_stay), mapping)
+    bench.hours = (helpers.START.replace(tzinfo=UTC) - START).total_seconds() / 3600 + 1
+    held = ward.recent_hours(1)
+    assert [held.column(name)[0] for name in ("HospAdmTime", "Height")] == pytest.approx([-48, 177.8])
