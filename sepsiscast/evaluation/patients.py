@@ -6,7 +6,7 @@ import numpy as np
 
 from sepsiscast.evaluation.privacy import are_enough
 from sepsiscast.evaluation.profile import quartiles
-from sepsiscast.records.cohort import ADMITTED, Cohort
+from sepsiscast.records.cohort import Cohort
 from sepsiscast.schema.variables import MALE
 
 
@@ -36,8 +36,8 @@ def patient_table(cohort: Cohort) -> dict[str, dict[str, Any]]:
 
 def admission_years(cohort: Cohort) -> list[str] | None:
     """The first and the last, where admissions have dates."""
-    if ADMITTED not in cohort.details or cohort.details[ADMITTED].dtype.kind != "M":
+    if cohort.admissions is None:
         return None
-    years = cohort.details[ADMITTED].astype("datetime64[Y]")
+    years = cohort.admissions.astype("datetime64[Y]")
     known = ~np.isnat(years)
     return [str(years[known].min()), str(years[known].max())] if are_enough(cohort, known) else None

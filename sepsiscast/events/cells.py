@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from sepsiscast.reading.frames import as_text
+from sepsiscast.reading.identifiers import as_text
 
 
 def as_code(cells: pl.Series) -> pl.Series:

@@ -12,7 +12,7 @@ from sepsiscast.events.codebook import OF_THE_STAY, PASSED_OVER, UNKNOWN_UNIT, U
 from sepsiscast.events.distinct import factorised
 from sepsiscast.events.stamps import NEVER
 from sepsiscast.events.times import Times, no_times, read_times
-from sepsiscast.reading.frames import MISSING, as_text
+from sepsiscast.reading.identifiers import MISSING, as_text
 from sepsiscast.reading.numbers import MARK, Doubt, read_series
 from sepsiscast.records.cleaning import rescaled
 from sepsiscast.schema.concepts import ANTIBIOTICS, CULTURES, TREATMENTS, YES_OR_NO

@@ -26,6 +26,11 @@ class MedsShard(NamedTuple):
 
 
 def meds_export(root: Path, codes: MedsCodes, workers: Workers) -> Export:
+    for name, pattern in vars(codes).items():
+        try:
+            pl.Series([""]).str.contains(pattern)
+        except pl.exceptions.ComputeError as error:
+            raise SepsiscastError(f"[meds] {name}: this pattern cannot look ahead, behind or back.") from error
     paths = [path.absolute() for path in find_table(root, "data")]
     found = workers.map(functools.partial(meds.shard_stays, codes=codes), paths, "Finding stays", len(paths))
     stays = pl.concat(list(found), how="diagonal_relaxed")

@@ -57,7 +57,6 @@ class CohortBuilder:
             onsets[cases.suspicion.stay] = cases.onset
             counts.update(dict(zip(ORGANS, sofa.stays_scored().tolist(), strict=True)))
             counts.update({SUSPECTED: len(np.unique(suspicions.stay)), SEPTIC: len(cases.onset)})
-            counts[SEPTIC_ON_ADMISSION] = int((cases.onset <= 0).sum())
             evidence = onset_evidence(stays, cases, sofa, self.zone) if self.with_evidence else None
 
         details = {name.removeprefix(KEPT): _objects(stays[name]) for name in stays.columns if name.startswith(KEPT)}
@@ -75,6 +74,7 @@ class CohortBuilder:
             subjects=_objects(stays["subject"]),
             details=details,
         )
+        counts[SEPTIC_ON_ADMISSION] = int(cohort.admitted_septic.sum())
         counts.update(pressure_signs(cohort))
         return Part(cohort, counts, evidence)
 

@@ -11,7 +11,7 @@ from sepsiscast.events.decoding import Decoded
 from sepsiscast.events.distinct import factorised
 from sepsiscast.events.stamps import NEVER
 from sepsiscast.events.stay_clock import earliest_end, seconds_since, seconds_until_leaving
-from sepsiscast.reading.frames import as_key
+from sepsiscast.reading.identifiers import as_key
 from sepsiscast.records.spans import ranges
 from sepsiscast.records.timeline import TREATMENT_REACH, Events
 

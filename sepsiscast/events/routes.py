@@ -2,6 +2,7 @@
 
 import re
 
+from sepsiscast.reading.fhir import UNKNOWN_ROUTE
 from sepsiscast.schema.concepts import (
     ANTIBIOTICS,
     INTRAVENOUS,
@@ -11,7 +12,7 @@ from sepsiscast.schema.concepts import (
 
 _INTRAVENOUS = re.compile(r"(?i)\bi\.?v(pb|[bip])?\b|intravenous|\binfusion\b|\bcentral line\b")
 _LOCAL = re.compile(r"(?i)\b(eyes?|ears?|o[sdu]|a[sdu]|tp|top)\b|topical|ophthalm|\botic|\bcutaneous")
-_NO_ROUTE = ("", "unknown")
+_NO_ROUTE = ("", UNKNOWN_ROUTE)
 
 
 def by_route(name: str | None, route: str | None, words: str) -> str | None:

@@ -34,6 +34,7 @@ from sepsiscast.records.findings import Findings
 from sepsiscast.records.pressures import pressure_problems
 from sepsiscast.schema.concepts import GCS_PARTS
 from sepsiscast.schema.mapping import Mapping
+from sepsiscast.schema.units import Conversion
 from sepsiscast.schema.variables import GCS, NO_NEEDS, Needs
 from sepsiscast.workers import Workers
 
@@ -103,7 +104,8 @@ class ScannedExport:
         if labels:
             notes += [self.why_unlabelled] if self.why_unlabelled else label_gaps(self.book, self.tally, counts)
         meanings = (self.book.meaning(kind) for kind, cause in self.tally.rows if not cause)
-        converted = sorted({self.book.concepts.names[meaning.concept] for meaning in meanings if meaning.scale != 1})
+        others = {each.concept for each in meanings if (each.scale, each.offset) != Conversion()}
+        converted = [self.book.concepts.names[concept] for concept in sorted(others)]
         return Findings(flow=tuple(flow), problems=tuple(notes), converted=tuple(converted))
 
     def conclude(self, counts: Counter[str], *, labels: bool) -> Findings:

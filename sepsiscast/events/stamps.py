@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sepsiscast.records.cohort import ADMITTED, ZONE, Cohort
+from sepsiscast.records.cohort import ZONE, Cohort
 from sepsiscast.records.timeline import DAY, HOUR
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def datetimes_after(admitted: np.ndarray, seconds: np.ndarray, zone: str) -> "pl
 
 def hour_ends(cohort: Cohort) -> "pl.Series | None":
     """Shape (hours,): when each hour ends, if the cohort came from events."""
-    if ZONE not in cohort.details or cohort.details[ADMITTED].dtype.kind != "M":
+    if ZONE not in cohort.details or cohort.admissions is None:
         return None
-    ends = cohort.details[ADMITTED][cohort.stay_of_row] + cohort.hours * np.timedelta64(1, "h")
+    ends = cohort.admissions[cohort.stay_of_row] + cohort.hours * np.timedelta64(1, "h")
     return as_datetimes(ends, cohort.details[ZONE][0])

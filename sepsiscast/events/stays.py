@@ -10,7 +10,7 @@ from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.events.codebook import Codebook
 from sepsiscast.events.decoding import converted, times_of
 from sepsiscast.events.stamps import HOUR_US, NEVER, as_datetimes
-from sepsiscast.reading.frames import as_text
+from sepsiscast.reading.identifiers import as_text
 from sepsiscast.reading.numbers import MARK, read_series
 from sepsiscast.records.columns import column_unit
 from sepsiscast.schema.mapping import Mapping

@@ -11,7 +11,7 @@ from sepsiscast.events.stays import KEPT, STAY_COLUMNS, stay_variable_in, stay_v
 from sepsiscast.events.table_columns import columns_for, name_unread, require_column
 from sepsiscast.events.tables import shards_of
 from sepsiscast.reading.finding import read_whole
-from sepsiscast.reading.frames import as_key
+from sepsiscast.reading.identifiers import as_key
 from sepsiscast.reading.marks import with_marks
 from sepsiscast.schema.layout import StaysTable
 

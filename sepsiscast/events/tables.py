@@ -15,7 +15,7 @@ from sepsiscast.events.cells import as_code
 from sepsiscast.events.codebook import Codebook
 from sepsiscast.events.table_columns import columns_for, name_unread, no_column, require_column
 from sepsiscast.reading.finding import NoTableError, find_table
-from sepsiscast.reading.frames import as_text
+from sepsiscast.reading.identifiers import as_text
 from sepsiscast.reading.numbers import MARK, NumberRule
 from sepsiscast.reading.tables import Table
 from sepsiscast.schema.layout import EventsTable

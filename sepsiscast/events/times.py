@@ -9,7 +9,7 @@ import polars as pl
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.events.stamps import DAY_US, HOUR_US, NEVER
-from sepsiscast.reading.frames import as_text
+from sepsiscast.reading.identifiers import as_text
 from sepsiscast.records.spans import starts_of_runs
 from sepsiscast.schema.layout import DAY_FIRST, MONTH_FIRST, Layout
 

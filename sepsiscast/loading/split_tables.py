@@ -7,7 +7,7 @@ import polars as pl
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.reading.finding import find_table, read_whole
-from sepsiscast.reading.frames import as_key, as_text
+from sepsiscast.reading.identifiers import as_key, as_text
 from sepsiscast.reading.numbers import NumberRule, read_series
 from sepsiscast.schema.layout import HourlyFiles
 

@@ -6,7 +6,7 @@ from typing import Any
 from sepsiscast.errors import SepsiscastError, all_of
 from sepsiscast.loading.readers import NO_ROWS
 from sepsiscast.reading.faults import Fault, errors_of
-from sepsiscast.reading.frames import as_text
+from sepsiscast.reading.identifiers import as_text
 from sepsiscast.reading.tables import Table
 from sepsiscast.records.columns import Columns
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from sepsiscast.reading.frames import MISSING, as_text
+from sepsiscast.reading.identifiers import MISSING, as_text
 
 if TYPE_CHECKING:
     import polars as pl

@@ -130,6 +130,12 @@ class Cohort:
         return self.after_onset >= -LABEL_LEAD
 
     @property
+    def admissions(self) -> np.ndarray | None:
+        """Shape (stays,): when each began, if any came from events."""
+        admitted = self.details.get(ADMITTED)
+        return admitted if admitted is not None and admitted.dtype.kind == "M" else None
+
+    @property
     def site_names(self) -> list[str]:
         return list(dict.fromkeys(self.sites))
 

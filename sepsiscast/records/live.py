@@ -16,7 +16,7 @@ from sepsiscast.records.number_rules import number_rule
 from sepsiscast.schema.mapping import Mapping
 from sepsiscast.schema.names import lookalike
 from sepsiscast.schema.plain import plain
-from sepsiscast.schema.units import known_conversion
+from sepsiscast.schema.units import Conversion, known_conversion
 from sepsiscast.schema.variables import Needs, Schema
 
 
@@ -81,7 +81,7 @@ class RowReader:
         variable, unit = self._schema[name], column_unit(key, match, mapping)
         declared = None if unit is None else known_conversion(variable, unit)
         rules = number_rule(variable, mapping, declared), value_rule(variable, declared)
-        is_converted = declared not in (None, (1, 0)) and variable.kind != "clock"
+        is_converted = declared not in (None, Conversion()) and variable.kind != "clock"
         return _Field(name, self._schema.index(name), *rules, declared.scale if declared else 1, is_converted)
 
 

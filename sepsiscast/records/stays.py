@@ -10,7 +10,7 @@ import numpy as np
 
 from sepsiscast.errors import Setting
 from sepsiscast.reading.faults import LINE, Fault
-from sepsiscast.reading.frames import as_text
+from sepsiscast.reading.identifiers import as_text
 from sepsiscast.reading.numbers import MARK, Doubt, read_series
 from sepsiscast.records.columns import Columns
 from sepsiscast.schema.mapping import DECIMAL_ADVICE

@@ -90,6 +90,7 @@ def _own_variable(name: str, entry: dict[str, Any]) -> Variable:
         )
     except (ValueError, TypeError, ZeroDivisionError) as error:
         raise SepsiscastError(
-            f'[variables.{name}] takes {", ".join(_VARIABLE_SHAPES)}, as in unit = "mg/L", range = [0, 1000] and '
+            f'[variables.{name}] takes {", ".join(_VARIABLE_SHAPES)}, as in unit = "mg/L", range = [0, 1000], '
+            'units = { "mg/dL" = 10 } and '
             'kind = "vital", "lab" or "fixed".'
         ) from error

@@ -70,7 +70,10 @@ def variable_from(name: str, entry: dict[str, Any]) -> Variable:
 def _scale_and_offset(given: Any) -> list[float]:
     """Each is a number, or a ratio such as "1/88.42"."""
     ratios = [str(part).partition("/") for part in (given if isinstance(given, list) else (given, 0))]
-    return [float(above) / float(below or 1) for above, _, below in ratios]
+    scale, offset = (float(above) / float(below or 1) for above, _, below in ratios)
+    if not (scale and math.isfinite(scale + offset)):
+        raise ValueError(f"{given!r} converts nothing")
+    return [scale, offset]
 
 
 @dataclass(frozen=True)

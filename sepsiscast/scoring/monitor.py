@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.model.catalog import ModelChoice, resolve_model
 from sepsiscast.model.model import Model
+from sepsiscast.reading.identifiers import is_missing
 from sepsiscast.records.clock import hour_or_next
 from sepsiscast.records.live import RowReader
 from sepsiscast.schema.mapping import Mapping, MappingChoice, resolve_mapping
@@ -77,6 +78,8 @@ class Monitor:
         """
         if not isinstance(patient, str) or not 0 < len(patient) <= LONGEST_IDENTIFIER:
             raise SepsiscastError(f"The patient must be text of 1 to {LONGEST_IDENTIFIER} characters.")
+        if is_missing(patient):
+            raise SepsiscastError(f"The patient is not named: {patient!r} stands for a gap.")
         stay = self._stays.get(patient)
         if stay is None:
             if len(self._stays) >= self._most_patients:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import Any, BinaryIO, TextIO
 
 from sepsiscast.errors import SepsiscastError, Setting
+from sepsiscast.reading.identifiers import spelled
 from sepsiscast.reading.messages import parse_json
 from sepsiscast.reading.text import LONGEST_LINE
 from sepsiscast.scoring.monitor import Monitor
@@ -45,9 +46,9 @@ def _parse(line: bytes) -> dict[str, Any]:
 
 
 def _patient(given: Any, key: str) -> str:
-    if type(given) not in (str, int):
+    if type(given) not in (str, int) and not (type(given) is float and given.is_integer()):
         raise SepsiscastError(f'The line needs "{key}", as text or a whole number.')
-    return str(given).strip()
+    return spelled(given).strip()
 
 
 def _answer(monitor: Monitor, patient: str, message: dict[str, Any]) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -72,7 +72,8 @@ class Bed:
         unknown = [name for name, value in self.fixed.items() if math.isnan(value)]
         return [name for name in unknown if not math.isnan(self.fixed.get(AS_WRITTEN + name, math.nan))]
 
-    def end_of(self, hour: int) -> int:
+    def end_of(self, hour: Any) -> Any:
+        """Of one hour, or of an array of them."""
         return self.stay.admitted + hour * clock.HOUR_US
 
     def add(self, measurements: np.ndarray) -> None:

@@ -8,7 +8,7 @@ from sepsiscast.errors import SepsiscastError
 from sepsiscast.events.codebook import Codebook
 from sepsiscast.events.stays import stay_variable_in
 from sepsiscast.events.table_columns import usual_names
-from sepsiscast.reading.frames import MISSING
+from sepsiscast.reading.identifiers import is_missing
 from sepsiscast.schema.plain import plain
 from sepsiscast.scoring.monitor import LONGEST_IDENTIFIER
 from sepsiscast.service import clock
@@ -25,7 +25,7 @@ def as_cell(value: Any, name: str) -> str | None:
         if len(value) > _LONGEST_TEXT or not (value.isprintable() or "".join(value.split()).isprintable()):
             raise SepsiscastError(f"`{name}` must be printable text, of at most {_LONGEST_TEXT:,} characters.")
         value = value.strip()
-        return None if not value or (value.lower() in MISSING and name not in _AS_WRITTEN) else value
+        return None if not value or (is_missing(value) and name not in _AS_WRITTEN) else value
     if kind is float and math.isfinite(value):
         return repr(value).removesuffix(".0")
     if kind in (int, bool):

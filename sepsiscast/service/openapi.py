@@ -3,6 +3,7 @@
 from typing import Any
 
 from sepsiscast.service.risk_assessment import MEDIA_TYPE
+from sepsiscast.service.store import MOST_ALERTS
 from sepsiscast.version import __version__
 
 Shape = dict[str, Any]
@@ -142,7 +143,7 @@ DOCUMENT = {
         "/alerts": {
             "get": _operation(
                 "Alerts, in the order of their issue",
-                _json("Up to 1,000. Ask again after the last one's id.", _record({"alerts": _list(_ALERT)})),
+                _json(f"Up to {MOST_ALERTS:,}. Ask again after the last one's id.", _record({"alerts": _list(_ALERT)})),
                 parameters=[{"name": "after", "in": "query", "schema": _WHOLE}],
             )
         },

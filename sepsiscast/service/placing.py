@@ -27,16 +27,20 @@ def place(
     arrivals: Sequence[Arrival], store: Store, is_hourly: np.ndarray, receipt: Receipt, *, is_fhir: bool
 ) -> list[Placed]:
     """Those that are accepted. An Observation often names the hospital's Encounter, so it may go by its subject."""
-    named = {stay.stay: stay for stay in store.stays("stay", {each.stay for each in arrivals}) if not stay.withdrawn}
-    theirs = store.stays_of(each.event.subject for each in arrivals if each.event and each.stay not in named)
+    names = store.as_stored("stay", (each.stay for each in arrivals))
+    named = {stay.stay: stay for stay in store.stays("stay", names.values()) if not stay.withdrawn}
+    by_subject = (each.event.subject for each in arrivals if each.event and names[each.stay] not in named)
+    subjects = store.as_stored("subject", by_subject)
+    theirs = store.stays_of(subjects.values())
     accepted = []
     for arrival in arrivals:
         if not (event := arrival.event):
             accepted.append(Placed(arrival))
             continue
-        if own := named.get(arrival.stay or ""):
+        if own := named.get(names[arrival.stay]):
             event, stays = Event(event.id, own.key, None, *event[3:]), [own]
         else:
+            event = event._replace(subject=subjects[event.subject])
             stays = theirs[event.subject] if is_fhir or not arrival.stay else []
         if not stays:
             fault = unknown("stay", arrival.stay) if arrival.stay else unknown("subject", event.subject)

@@ -15,6 +15,10 @@ _ERASE_RESOURCES = """
     DELETE FROM resources WHERE received < :cutoff AND subject IS NOT NULL AND (
         json_extract(facts, '$.period.end') IS NOT NULL
         OR NOT EXISTS (SELECT 1 FROM stays WHERE stays.subject = resources.subject))"""
+# Old events of someone with no stay: it may since have been corrected to another subject.
+_ERASE_EVENTS = """
+    DELETE FROM events WHERE stay IS NULL AND received < :cutoff
+        AND NOT EXISTS (SELECT 1 FROM stays WHERE stays.subject = events.subject)"""
 
 
 def purge(path: Path, days: int, *, dry_run: bool = False) -> int:
@@ -30,7 +34,8 @@ def purge(path: Path, days: int, *, dry_run: bool = False) -> int:
             with database.transaction(connection):
                 erased += _erase(connection, key, cutoff)
             time.sleep(time.monotonic() - started)  # SQLite's lock has no queue: leave the server its turn.
-        connection.execute(_ERASE_RESOURCES, {"cutoff": cutoff})
+        for leftovers in (_ERASE_RESOURCES, _ERASE_EVENTS):
+            connection.execute(leftovers, {"cutoff": cutoff})
         connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")  # The log holds old copies of pages.
         return erased
 

@@ -12,6 +12,7 @@ from sepsiscast.events.codebook import Codebook
 from sepsiscast.events.decoding import times_of
 from sepsiscast.events.stamps import NEVER
 from sepsiscast.events.stays import AS_WRITTEN, STAY_COLUMNS, STAY_TIMES, decode_stays, stay_variables
+from sepsiscast.reading.identifiers import key_of
 from sepsiscast.service import clock
 from sepsiscast.service.fields import as_cell, in_the_future, under_our_names
 from sepsiscast.service.receipt import MIXED_CLOCKS
@@ -26,7 +27,7 @@ def stays_table(stays: Sequence[Stay], decimal: str | None) -> pl.DataFrame:
 def read_stay(name: str, given: Any, earlier: Stay | None, book: Codebook, now: int) -> Stay:
     """A field that is left out keeps its earlier value."""
     sent = _cells(given, book)
-    if (sent.pop("stay", None) or name) != name:
+    if key_of(sent.pop("stay", None) or name) != key_of(name):
         raise SepsiscastError("`stay` differs from the identifier in the path.")
     row = (_row_of(earlier) if earlier else {"stay": name}) | sent
     if not row.get("admitted"):

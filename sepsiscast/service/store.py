@@ -9,11 +9,12 @@ from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from sepsiscast.model.model import Model
+from sepsiscast.reading.identifiers import spellings_of
 from sepsiscast.records.timeline import LOOK_BACK
 from sepsiscast.service import clock, database
 
 FIRST_STAY, FIRST_ICU = "stay", "icu"
-_MOST_ALERTS = 1000
+MOST_ALERTS = 1000
 _MOST_HOURS = 200_000  # A week of 1,000 beds.
 
 
@@ -86,11 +87,19 @@ class Store:
         return database.transaction(self._connection)
 
     def stay(self, name: str) -> Stay | None:
-        return next(iter(self.stays("stay", [name])), None)
+        return next(iter(self.stays("stay", self.as_stored("stay", [name]).values())), None)
 
     def stays(self, column: str, among: Iterable[str | int | None]) -> list[Stay]:
         """Those whose key, stay or subject is one of these."""
         return [Stay(*row) for row in self._execute(f"{_STAYS} WHERE {column} {_AMONG}", (json.dumps(list(among)),))]
+
+    def as_stored(self, column: str, names: Iterable[str | None]) -> dict[Any, Any]:
+        """Each name of a stay or a subject as it was first sent, so that 101.0 finds 101, and queries can be exact."""
+        choices = {name: spellings_of(name) if name else [] for name in set(names)}
+        doubtful = [each for spellings in choices.values() if len(spellings) > 1 for each in spellings]
+        query = f"SELECT {column} FROM stays WHERE {column} {_AMONG}"
+        stored = {name for (name,) in self._execute(query, (json.dumps(doubtful),))} if doubtful else set()
+        return {name: next(filter(stored.__contains__, spellings), name) for name, spellings in choices.items()}
 
     def stays_of(self, subjects: Iterable[str | None]) -> defaultdict[str | None, list[Stay]]:
         theirs: defaultdict[str | None, list[Stay]] = defaultdict(list)
@@ -112,7 +121,7 @@ class Store:
 
     def put_stay(self, stay: Stay, now: int) -> None:
         self.note_first(FIRST_STAY, now)
-        row = stay[: len(STAY_ROW)]
+        row = stay._replace(subject=self.as_stored("subject", [stay.subject])[stay.subject])[: len(STAY_ROW)]
         if stay.key:
             self._execute(f"UPDATE stays SET ({', '.join(STAY_ROW)}) = ({_marks(row)}) WHERE key = ?", (*row, stay.key))
         else:
@@ -205,7 +214,7 @@ class Store:
     def alerts(self, after: int) -> Iterable[tuple[Any, ...]]:
         return self._execute(
             "SELECT id, name_then, hour, time, probability, issued, digest, reasons "
-            f"FROM alerts JOIN models ON models.key = model WHERE id > ? ORDER BY id LIMIT {_MOST_ALERTS}",
+            f"FROM alerts JOIN models ON models.key = model WHERE id > ? ORDER BY id LIMIT {MOST_ALERTS}",
             (after,),
         )
 

@@ -55,7 +55,9 @@ class Ward:
         name = identifier(name, "stay")
         with self._changing():
             earlier = self.store.stay(name)
-            bed = self._put(read_stay(name, fields, earlier, self._book, self.now()), earlier)
+            bed = self._put(
+                read_stay(earlier.stay if earlier else name, fields, earlier, self._book, self.now()), earlier
+            )
         bed = bed or self._bed(name)
         return self._summaries([bed])[0] | {"dropped": bed.dropped}
 
@@ -85,7 +87,7 @@ class Ward:
         bed = self._bed(name)
         self._maker.build([(bed, bed.latest)])
         risks = bed.history.risks(bed.latest)
-        ends = clock.as_texts(bed.stay.admitted + np.arange(1, bed.latest + 1) * clock.HOUR_US)
+        ends = clock.as_texts(bed.end_of(np.arange(1, bed.latest + 1)))
         columns = zip(itertools.count(1), ends, risks.tolist(), self.model.policy.alarms(risks).tolist())
         hours = [
             {"ICULOS": hour, "time": end, "probability": risk, "alarm": alarm} for hour, end, risk, alarm in columns

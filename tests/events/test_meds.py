@@ -89,3 +89,8 @@ def test_predictions_never_replace_a_shard(dataset, cli):
 def test_mimic_without_its_mapping_is_told_which(external):
     with pytest.raises(SepsiscastError, match='mapping = "mimic-iv-meds"'):
         load(external / "mimic-iv-meds")
+
+
+def test_a_pattern_that_polars_cannot_run_is_named(dataset):
+    with pytest.raises(SepsiscastError, match="admitted: this pattern cannot look ahead"):
+        load(dataset, meds={"admitted": "^ICU_ADMISSION(?!//NEURO)"})

@@ -102,6 +102,8 @@ def test_zero_as_missing_spares_the_clock_and_the_flags():
         ('[columns]\nHR = "Herz"', "Put your name first"),
         ("[sex]\nmale = 1", "a code for each sex"),
         ('[variables.CRP]\nrange = "wide"', "takes unit, range"),
+        ('[variables.CRP]\nunits = { "mg/dL" = 0 }', "takes unit, range"),
+        ('[variables.CRP]\nunits = { "mg/dL" = [1, 2, 3] }', "takes unit, range"),
         ('variables = ["sepsis_label"]', "must not learn from it"),
         ('[units]\npatient_column = "who"', "Move it to the top"),
         ('[codes]\ntime_zone = "UTC"', "Move it to the top"),

@@ -12,6 +12,7 @@ import pytest
 import sepsiscast
 from sepsiscast import SepsiscastError
 from sepsiscast.featurising.featureset import FeatureSet
+from sepsiscast.reading.identifiers import as_key, is_missing, key_of
 from sepsiscast.schema.layout import parse_layout
 from sepsiscast.schema.variables import CHALLENGE, GCS
 from sepsiscast.service.replay import replay
@@ -155,3 +156,25 @@ def test_a_replayed_stays_fields_are_converted_once(bench, model):
     bench.hours = (helpers.START.replace(tzinfo=UTC) - START).total_seconds() / 3600 + 1
     held = ward.recent_hours(1)
     assert [held.column(name)[0] for name in ("HospAdmTime", "Height")] == pytest.approx([-48, 177.8])
+
+
+@pytest.mark.parametrize("text", ["101", "101.0", "101.00", "007.0", "1.5", "a.0", " NaN ", "null", "-", "Na+"])
+def test_a_live_identifier_is_read_as_a_columns_is(text):
+    key = as_key(pl.Series([text])).item()
+    assert key == (None if is_missing(text) else key_of(text))
+    if key is None:
+        with pytest.raises(SepsiscastError, match="not named"):
+            sepsiscast.Monitor().update(text, {"HR": 80})
+
+
+def test_a_number_that_gained_a_decimal_names_the_same_stay_and_person(bench, model):
+    ward, stays = bench.ward, [{"stay": "101.0", "subject": "7", "admitted": at(0)}]
+    stays += [{"stay": "102", "subject": "7.0", "admitted": at(3)}]
+    events = [event(str(hour), hour + 0.5, stay=None, subject=["7", "7.0"][hour % 2]) for hour in range(6)]
+    events += [event("by name", 1, "Temp", 39, "101"), event("by other name", 4, "Temp", 35, "102.0")]
+    bench.move_to(6)
+    for stay in stays:
+        ward.put_stay(stay["stay"], stay)
+    assert ward.put_stay("101", {})["stay"] == "101.0" and not ward.add_events(events).refused
+    risks = batch(stays, events, model)
+    assert risks == {name: risks_of(ward.risk(name)) for name in risks} and list(map(len, risks.values())) == [3, 3]

@@ -81,3 +81,11 @@ def test_purging_spares_a_persons_treatment_that_reaches_into_a_stay_that_is_kep
     bench.ward.add_events(doses)
     assert cli("purge", "--db", bench.path, "--older-than", 30).out == "Erased 1 stay.\n"
     assert set(bench.ward.store.events_with(spans)) == {"running", "just in reach"}
+
+
+def test_purging_erases_events_that_a_corrected_subject_left_behind(bench, cli):
+    bench.move_to(1)
+    bench.ward.add_events([event("secret-event", 1, stay=None, subject="p")])
+    bench.ward.put_stay("a", {"subject": "q", "discharged": at(1)})
+    assert cli("purge", "--db", bench.path, "--older-than", 30).out == "Erased 1 stay.\n"
+    assert not any(b"secret" in file.read_bytes() for file in bench.path.parent.iterdir())
