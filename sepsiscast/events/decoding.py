@@ -12,8 +12,8 @@ from sepsiscast.events.codebook import OF_THE_STAY, PASSED_OVER, UNKNOWN_UNIT, U
 from sepsiscast.events.distinct import factorised
 from sepsiscast.events.stamps import NEVER
 from sepsiscast.events.times import Times, no_times, read_times
-from sepsiscast.reading.identifiers import MISSING, as_text
-from sepsiscast.reading.numbers import MARK, Doubt, read_series
+from sepsiscast.reading.identifiers import MISSING, as_text, key_of
+from sepsiscast.reading.numbers import MARK, Doubt, as_word, read_series
 from sepsiscast.records.cleaning import rescaled
 from sepsiscast.schema.concepts import ANTIBIOTICS, CULTURES, TREATMENTS, YES_OR_NO
 from sepsiscast.schema.layout import Code
@@ -176,8 +176,8 @@ def _numbers(cells: pl.DataFrame, book: Codebook, kinds: Kinds) -> tuple[np.ndar
 
 def _number_for(cells: Sequence[object], entry: Code) -> float | None:
     """What a code's entry makes of the words in a row."""
-    said = next((str(cell).strip().casefold().removesuffix(".0") for cell in cells if cell is not None), "")
+    said = next((key_of(as_word(str(cell))) for cell in cells if cell is not None), "")
     for words, number in entry.values.items():
-        if words.strip().casefold() == said:
+        if key_of(as_word(words)) == said:
             return number
     return None if said in MISSING - {"none"} else entry.otherwise

@@ -4,16 +4,14 @@ import os
 from pathlib import Path
 from typing import Any
 
-from sepsiscast.errors import Setting
 from sepsiscast.reading.fhir_files import fhir_files, mentions_resources
-from sepsiscast.reading.finding import NoTableError, find_table
+from sepsiscast.reading.finding import has_table
 from sepsiscast.reading.folders import name_of
 from sepsiscast.reading.tables import Table
 from sepsiscast.schema.layout import MEDS_COLUMNS, EventsTable, Layout
 from sepsiscast.schema.mapping import Mapping
 
 TABLES, MEDS, FHIR = "tables", "MEDS", "FHIR"
-_BUILT_IN_TABLES = {"mimic-iv": "icu/icustays", "yaib": "dyn"}
 
 
 def is_events(source: Any, mapping: Mapping) -> bool:
@@ -32,17 +30,9 @@ def kind_of(source: Any, mapping: Mapping) -> str | None:
         return None
     if (path / "data").is_dir() and ((path / "metadata").is_dir() or _is_meds_data(path / "data")):
         return MEDS
-    if _has(path, mapping.layout.stays.file) or mapping.layout.names_tables or _has(path, EventsTable.file):
+    if has_table(path, mapping.layout.stays.file) or mapping.layout.names_tables or has_table(path, EventsTable.file):
         return TABLES
     return FHIR if any(map(mentions_resources, fhir_files(path))) else None
-
-
-def built_in_advice(folder: Path) -> list[object]:
-    """The parts of a message that names the built-in mapping for this folder, if there is one."""
-    names = [name for name, table in _BUILT_IN_TABLES.items() if _has(folder, table)]
-    if (about := folder / "metadata" / "dataset.json").is_file() and b"mimic" in about.read_bytes().lower():
-        names = ["mimic-iv-meds"]
-    return [" It seems to need ", Setting("mapping", names[0]), "."] if names else []
 
 
 def _is_meds_data(folder: Path) -> bool:
@@ -54,10 +44,3 @@ def _holds_patient_files(folder: Path, layout: Layout) -> bool:
     tables = (layout.stays.file, *layout.stays.join, *(table.file for table in layout.events))
     with os.scandir(folder) as entries:
         return any(name_of(each.name).lower().endswith(".psv") and not each.name.startswith(tables) for each in entries)
-
-
-def _has(folder: Path, table: str) -> bool:
-    try:
-        return bool(find_table(folder, table))
-    except NoTableError:
-        return False

@@ -14,10 +14,10 @@ import numpy as np
 
 from sepsiscast.errors import SepsiscastError, all_of
 from sepsiscast.events import checks
+from sepsiscast.events.built_in_advice import built_in_advice
 from sepsiscast.events.codebook import Codebook
 from sepsiscast.events.date_order import proven_date_order
 from sepsiscast.events.exports import open_export
-from sepsiscast.events.kinds import built_in_advice
 from sepsiscast.events.label_gaps import label_gaps, why_unlabelled
 from sepsiscast.events.losses import losses, lost, stays_left_out
 from sepsiscast.events.parts import DUPLICATES, SEPTIC, SUSPECTED, CohortBuilder

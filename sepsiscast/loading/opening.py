@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.events.kinds import built_in_advice, is_events
+from sepsiscast.events.built_in_advice import built_in_advice
+from sepsiscast.events.kinds import is_events
 from sepsiscast.forks import check_not_forked
 from sepsiscast.loading.readers import FileReader, TableReader, Take, read_hours
 from sepsiscast.loading.sources import UNNAMED, Source

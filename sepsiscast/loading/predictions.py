@@ -1,4 +1,4 @@
-"""Someone's predictions, paired with the labels' rows by the stay's name."""
+"""Someone's predictions, as answers to the rows of some labels."""
 
 import os
 from dataclasses import replace
@@ -11,6 +11,7 @@ from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.loading.cohorts import load
 from sepsiscast.loading.labels import Labels
 from sepsiscast.loading.opening import open_table_or_files
+from sepsiscast.loading.pairing import paired_rows
 from sepsiscast.loading.sources import Source
 from sepsiscast.loading.unfinished import check_finished
 from sepsiscast.reading.folders import record_files
@@ -23,7 +24,6 @@ from sepsiscast.schema.mapping import Mapping
 from sepsiscast.schema.variables import ALARM, ALERT, BUILT_IN, PROBABILITY, Schema, Variable
 from sepsiscast.workers import Workers
 from sepsiscast.writing.predictions import prediction_frame
-from sepsiscast.writing.tables import as_written
 
 _HOUR = Variable("hour", kind="answer", synonyms=("hours",))  # It may count from anywhere, so it only shows order.
 _ANSWERS = Schema((*(BUILT_IN[name] for name in ("ICULOS", PROBABILITY, ALARM, ALERT)), _HOUR))
@@ -65,7 +65,7 @@ def answers_to(labels: Labels, data: Any, workers: Workers, mapping: Mapping | N
     found, evidence = load(source, workers)
     if len(found) == len(labels.cohort) == 1 and found.ids[0] == source.name:  # Neither needs a name.
         found = replace(found, ids=labels.cohort.ids)
-    rows = _pair(labels, found, source.origin, "ICULOS" not in evidence.absent)
+    rows = paired_rows(labels, found, source.origin, "ICULOS" not in evidence.absent)
     flags = (None if name in evidence.absent else found.column(name)[rows] == 1 for name in (ALARM, ALERT))
     return Answers(found.column(PROBABILITY)[rows], *flags)
 
@@ -93,35 +93,3 @@ def _open_answers(data: Any, mapping: Mapping) -> Source:
         except SepsiscastError:
             pass
     return open_table_or_files(data, replace(wanted, mapping=replace(theirs, patient_column=None)), _take_answers)
-
-
-def _pair(labels: Labels, found: Cohort, origin: str, has_clock: bool) -> np.ndarray:
-    """For each row of the labels, the row of `found` that answers it."""
-    wanted, stay_of = labels.cohort, {patient: stay for stay, patient in enumerate(found.ids)}
-    is_escaped = any(patient not in stay_of for patient in wanted.ids)
-    stays = np.array([stay_of.get(as_written(patient) if is_escaped else patient, -1) for patient in wanted.ids])
-    _refuse_unpaired(wanted.ids[stays < 0], origin, "prediction")
-    _refuse_unpaired(np.delete(found.ids, stays), labels.origin, "labels")
-    if len(stays) != len(found):
-        raise SepsiscastError(f"Two patients in {labels.origin} share a name, so predictions cannot be paired.")
-    if (unequal := wanted.lengths != found.lengths[stays]).any():
-        stay = int(unequal.argmax())
-        raise SepsiscastError(
-            f"{wanted.ids[stay]!r} has {wanted.lengths[stay]} rows in {labels.origin} and "
-            f"{found.lengths[stays[stay]]} in {origin}. Each hour needs one prediction."
-        )
-    rows = np.arange(len(wanted.values)) + (found.offsets[stays] - wanted.offsets[:-1])[wanted.stay_of_row]
-    if not has_clock and len(wanted.input_rows):  # The official files answer rows in the order given.
-        rows[np.lexsort((wanted.input_rows, wanted.stay_of_row))] = rows.copy()
-    elif has_clock and labels.has_clock and (differ := wanted.hours != found.hours[rows]).any():
-        patient = wanted.ids[wanted.stay_of_row[differ.argmax()]]
-        raise SepsiscastError(f"{patient!r} has other hours in {origin} than in {labels.origin}.")
-    return rows
-
-
-def _refuse_unpaired(patients: np.ndarray, origin: str, missing: str) -> None:
-    if len(patients):
-        more = f" and {len(patients) - 3:,} more" if len(patients) > 3 else ""
-        raise SepsiscastError(
-            f"{origin} has no {missing} for {', '.join(map(repr, patients[:3]))}{more}. They are paired by name."
-        )

@@ -2,7 +2,6 @@
 
 import functools
 import hashlib
-import math
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -71,17 +70,7 @@ class Model:
     def with_policy(self, *, threshold: float | None = None, snooze: int | None = None) -> "Model":
         """The same risks, under another threshold or snooze."""
         policy = self.policy.overridden(threshold, snooze)
-        if threshold is not None:
-            policy = replace(policy, threshold=printable_threshold(threshold))
         return self if policy == self.policy else replace(self, policy=policy)
 
     def __repr__(self) -> str:
         return f"Model({self.name!r}, threshold={self.threshold:g})"
-
-
-def printable_threshold(threshold: float) -> float:
-    """The greatest risk that prints like `threshold`, so that an alarm always prints above a silence."""
-    printed = f"{threshold:.5e}"
-    digits, exponent = printed.split("e")
-    edge = float(f"{digits}5e{exponent}")
-    return edge if f"{edge:.5e}" == printed else math.nextafter(edge, 0)

@@ -43,9 +43,11 @@ class AlertPolicy:
             raise SepsiscastError("The rise that breaks a snooze must be a factor above 1.")
 
     def overridden(self, threshold: float | None = None, snooze: int | None = None) -> "AlertPolicy":
-        """With what a user asked for. The threshold is a risk."""
+        """With what a user asked for. The threshold is a risk, and holds to six digits, as risks print."""
         policy = self if snooze is None else replace(self, snooze=snooze)
-        return policy if threshold is None else replace(policy, threshold=check_threshold(threshold))
+        if threshold is None:
+            return policy
+        return replace(policy, threshold=printable_threshold(check_threshold(threshold)))
 
     def alarms(self, risks: np.ndarray) -> np.ndarray:
         """For an array of risks, or for one."""
@@ -108,3 +110,11 @@ def _alerts(
             alerts[row] = True
             alert_hour, alert_risk = hours[row], risks[row]
     return alerts
+
+
+def printable_threshold(threshold: float) -> float:
+    """The greatest risk that prints like `threshold`, so that an alarm always prints above a silence."""
+    printed = f"{threshold:.5e}"
+    digits, exponent = printed.split("e")
+    edge = float(f"{digits}5e{exponent}")
+    return edge if f"{edge:.5e}" == printed else math.nextafter(edge, 0)

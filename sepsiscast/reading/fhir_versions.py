@@ -38,7 +38,9 @@ def one_version_each(resources: Iterable[Any], *, is_history: bool) -> list[Any]
 
 
 class Versions:
-    """Across an export's files, which have no order. To keep memory flat, a resource that is only final is not kept."""
+    """Across an export's files, which have no order. To keep memory flat, two versions that are both only final are
+    not told apart.
+    """
 
     def __init__(self) -> None:
         self._best: dict[str, tuple[int, list[dict[str, Any]]]] = {}

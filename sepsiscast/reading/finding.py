@@ -56,3 +56,10 @@ def read_whole(shards: Sequence[Any], columns: Sequence[str] | None = None) -> "
         wanted = [name for name in table.header if columns is None or name in columns]
         frames += [frame.select(wanted) for frame in table.frames(wanted)] or [pl.DataFrame(schema=wanted)]
     return pl.concat(frames, how="diagonal_relaxed")
+
+
+def has_table(folder: Path, table: str) -> bool:
+    try:
+        return bool(find_table(folder, table))
+    except NoTableError:
+        return False

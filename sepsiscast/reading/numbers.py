@@ -7,7 +7,7 @@ mark that is declared, or else by the first that their own file has shown by the
 import math
 import re
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -29,7 +29,7 @@ USUAL_MISSING = ("NA", "N/A", "null", "NULL")
 class NumberRule:
     """What one column's cells may hold besides plain numbers."""
 
-    words: dict[str, float] = field(default_factory=dict)  # In lower case.
+    words: dict[str, float] = field(default_factory=dict)  # Each `as_word`.
     recoded: dict[float, float] = field(default_factory=dict)
     decimal: str | None = None
     reaches_thousands: bool = True  # If not, no cell is doubtful.
@@ -42,9 +42,14 @@ class Doubt(ValueError):
     """A cell can be read in two ways."""
 
 
+def as_word(cell: str) -> str:
+    """The form in which a cell is held against a word that stands for a number."""
+    return " ".join(cell.casefold().replace("\N{MINUS SIGN}", "-").split())
+
+
 def read_number(cell: str, rule: NumberRule, mark: str = "") -> tuple[float, bool]:
     """The number, NaN if there is none, and whether it is a bound. Raises ValueError with the cause."""
-    text = " ".join(cell.lower().replace("\N{MINUS SIGN}", "-").split())
+    text = as_word(cell)
     if text in rule.words or text in MISSING:
         return rule.words.get(text, math.nan), False
     if rule.per_hour and (duration := _DURATION.fullmatch(text)):
@@ -82,7 +87,7 @@ def read_series(cells: "pl.Series", rule: NumberRule, marks: "pl.Series | None" 
     if not (cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.String)):
         cells = as_text(cells)
     if cells.dtype == pl.Float32 and rule.was_typed:
-        cells = _as_typed(cells)
+        cells = pl.Series(as_typed(cells.to_numpy()))
     plain = cells if cells.dtype == pl.Float64 else cells.cast(pl.Float64, strict=False)
     points_are_decimal = marks is None and rule.decimal != ","
     if cells.dtype != pl.String or (plain.null_count() == cells.null_count() and points_are_decimal):
@@ -103,11 +108,16 @@ def read_series(cells: "pl.Series", rule: NumberRule, marks: "pl.Series | None" 
     return Numbers(values, bounded, unreadable, tuple(readings[unreadable[rows], 2]))
 
 
-def _as_typed(cells: "pl.Series") -> "pl.Series":
-    """100.4 was meant, and not 100.40000153, which is a fever."""
-    held = cells.cast(float)
-    short = held.round_sig_figs(7)
-    return short.zip_with(short.cast(cells.dtype) == cells, held)
+def as_typed(values: Any) -> np.ndarray:
+    """As float64. In float32, 100.4 was meant, and not 100.40000153, which is a fever."""
+    if getattr(values, "dtype", None) != np.float32:
+        return np.asarray(values, np.float64)
+    typed = np.array(values, np.float64)
+    held = typed[has_digits := np.isfinite(typed) & (typed != 0)]
+    scale = 10.0 ** (6 - np.floor(np.log10(np.abs(held))))
+    short = np.rint(held * scale) / scale
+    typed[has_digits] = np.where(short.astype(np.float32) == held, short, held)
+    return typed
 
 
 def _reading(key: str, rule: NumberRule) -> tuple[float, bool, ValueError | None]:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from sepsiscast.errors import SepsiscastError
-from sepsiscast.reading.numbers import recoded
+from sepsiscast.reading.numbers import as_typed, recoded
 from sepsiscast.records.columns import Columns
 from sepsiscast.records.stays import RawStays
 from sepsiscast.schema.variables import LABEL, NAMES, WIDTH
@@ -16,7 +16,7 @@ HEADER = (*NAMES, LABEL)
 def as_hours(data: Any) -> np.ndarray:
     """One stay as floats, shape (hours, 40), or (hours, 41) with its labels last."""
     try:
-        values = np.asarray(data, dtype=np.float64)
+        values = as_typed(data)
     except (TypeError, ValueError) as error:
         raise SepsiscastError(f"Expected an array of numbers with a row an hour: {error}") from error
     if values.ndim != 2 or not len(values) or values.shape[1] not in (WIDTH, WIDTH + 1):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sepsiscast.errors import SepsiscastError, Setting
-from sepsiscast.reading.numbers import NumberRule, read_number
+from sepsiscast.reading.numbers import NumberRule, as_typed, read_number
 from sepsiscast.records.cleaning import clean_value, value_rule
 from sepsiscast.records.clock import in_hours
 from sepsiscast.records.columns import column_unit
@@ -88,7 +88,8 @@ class RowReader:
 def _number(given: Any, name: str, rule: NumberRule) -> float:
     try:
         if isinstance(given, int | numbers.Real):
-            return rule.recoded.get(float(given), float(given))
+            number = float(as_typed(given) if isinstance(given, np.floating) else given)
+            return rule.recoded.get(number, number)
         return read_number(str(given)[:64], rule)[0]
     except (ValueError, OverflowError) as error:
         raise SepsiscastError(f"{name}: {error}.") from error

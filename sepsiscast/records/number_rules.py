@@ -2,7 +2,7 @@
 
 import math
 
-from sepsiscast.reading.numbers import NumberRule
+from sepsiscast.reading.numbers import NumberRule, as_word
 from sepsiscast.schema.mapping import Mapping
 from sepsiscast.schema.units import Conversion, units_of
 from sepsiscast.schema.variables import FEMALE, MALE, Variable
@@ -25,7 +25,7 @@ def number_rule(variable: Variable, mapping: Mapping, conversion: Conversion | N
         try:
             recoded[float(text)] = meaning
         except ValueError:
-            words[" ".join(text.lower().split())] = meaning
+            words[as_word(text)] = meaning
     largest = max(variable.high / abs(unit.scale) for unit in units_of(variable).values())
     return NumberRule(
         words,

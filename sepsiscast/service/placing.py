@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sepsiscast.events.codebook import UNMAPPED
+from sepsiscast.events.codebook import OF_THE_STAY, PASSED_OVER, UNMAPPED
 from sepsiscast.service.beds import OUTSIDE, Readings, hours_of
 from sepsiscast.service.event_rows import Arrival
 from sepsiscast.service.receipt import MIXED_CLOCKS, Receipt
@@ -45,7 +45,7 @@ def place(
         if not stays:
             fault = unknown("stay", arrival.stay) if arrival.stay else unknown("subject", event.subject)
             receipt.refuse(arrival.place, arrival.id, fault)
-        elif arrival.zoned != stays[-1].zoned and arrival.cause != UNMAPPED:
+        elif arrival.zoned != stays[-1].zoned and arrival.cause not in (UNMAPPED, PASSED_OVER, OF_THE_STAY):
             receipt.refuse(arrival.place, arrival.id, MIXED_CLOCKS)
         else:
             accepted.append(Placed(arrival, event, stays))

@@ -96,3 +96,10 @@ def test_a_lazy_frame_takes_labels_and_a_list_is_probabilities(shuffled):
         sepsiscast.utility_scorer(fitted, lazy, labels * 0)
     with pytest.raises(sepsiscast.SepsiscastError, match="one probability for each row"):
         sepsiscast.evaluate(shuffled, risks, threshold=0.5)
+
+
+def test_a_threshold_means_the_same_for_a_model_and_for_its_predictions(shuffled):
+    for risk in np.unique(sepsiscast.predict(shuffled).probability)[::40]:
+        threshold = float(f"{risk:.6g}")
+        scored = sepsiscast.predict(shuffled, threshold=threshold)
+        assert sepsiscast.evaluate(shuffled, scored, threshold=threshold) == sepsiscast.evaluate(shuffled, scored)

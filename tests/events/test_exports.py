@@ -286,3 +286,10 @@ def test_an_open_stay_ends_at_the_next_of_a_person_whose_number_gained_a_decimal
     assert load(
         export([event(hour, "HR", 80, stay=None, subject="101") for hour in (2, 50)], stays)
     ).lengths.tolist() == [2, 2]
+
+
+def test_a_codes_words_match_in_any_spacing_and_with_or_without_a_decimal():
+    entry = {"variable": "FiO2", "values": {"2.0": 0.28, "Nasal cannula": 0.3}, "otherwise": 0.21}
+    events = [event(hour, "O2", cell) for hour, cell in enumerate(["2.0", "2", "nasal  cannula", "air"], 1)]
+    cohort = load(export([event(1, "HR", 80), *events]), codes={"O2": entry})
+    assert measured(cohort, "FiO2") == {1: 0.28, 2: 0.28, 3: 0.3, 4: 0.21}

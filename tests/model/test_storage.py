@@ -10,7 +10,7 @@ import sepsiscast
 from sepsiscast import SepsiscastError
 from sepsiscast.model import storage
 from sepsiscast.model.catalog import SHIPPED, find_model
-from sepsiscast.model.model import printable_threshold
+from sepsiscast.model.policy import printable_threshold
 
 ROBUST = SHIPPED / "robust.sepsiscast"
 

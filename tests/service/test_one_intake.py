@@ -10,6 +10,7 @@ import polars as pl
 import pytest
 
 import sepsiscast
+from get_sepsis_score import get_sepsis_score
 from sepsiscast import SepsiscastError
 from sepsiscast.featurising.featureset import FeatureSet
 from sepsiscast.reading.identifiers import as_key, is_missing, key_of
@@ -18,6 +19,7 @@ from sepsiscast.schema.variables import CHALLENGE, GCS
 from sepsiscast.service.replay import replay
 from tests.events import helpers
 from tests.events.test_fhir import PATIENT, bulk, encounter, observation, quantity
+from tests.helpers import blank_stay
 from tests.service.feed import START, at, batch, event, risks_of
 
 ICU = [PATIENT, encounter("ward", 0, 1, type=[{"text": "ICU"}])]
@@ -178,3 +180,20 @@ def test_a_number_that_gained_a_decimal_names_the_same_stay_and_person(bench, mo
     assert ward.put_stay("101", {})["stay"] == "101.0" and not ward.add_events(events).refused
     risks = batch(stays, events, model)
     assert risks == {name: risks_of(ward.risk(name)) for name in risks} and list(map(len, risks.values())) == [3, 3]
+
+
+def test_float32_gives_the_same_risks_by_every_way_in():
+    model, stay = sepsiscast.load_model("leaderboard"), blank_stay(4, HR=[95, 96, 97, 98], Temp=100.4, Resp=23)[:, :-1]
+    expected, narrow = sepsiscast.predict(stay, model).probability[-1], stay.astype(np.float32)
+    assert sepsiscast.predict(np.float64(narrow), model).probability[-1] != expected
+    monitor = sepsiscast.Monitor(model)
+    live = [monitor.update("a", dict(zip(CHALLENGE.names, row, strict=True))).probability for row in narrow]
+    frame = pl.DataFrame(narrow, list(CHALLENGE.names), orient="row")
+    batches = [sepsiscast.predict(data, model).probability[-1] for data in (narrow, frame)]
+    assert [live[-1], get_sepsis_score(narrow, model)[0], *batches] == [expected] * 4
+
+
+def test_an_ignored_event_needs_no_offset(bench, model):
+    bench.start(model, sepsiscast.Mapping(ignore=["junk"]))
+    bench.move_to(1)
+    assert not bench.ward.add_events([event("1", 0, "junk", time="2024-03-01 08:30")]).refused
