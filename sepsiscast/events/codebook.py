@@ -12,6 +12,7 @@ import numpy as np
 
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.events.routes import by_route
+from sepsiscast.reading.identifiers import key_of
 from sepsiscast.reading.numbers import NumberRule
 from sepsiscast.records.cleaning import Cleaner
 from sepsiscast.records.number_rules import number_rule
@@ -34,6 +35,7 @@ from sepsiscast.schema.variables import GCS, Schema, Variable
 
 UNMAPPED, PASSED_OVER, UNKNOWN_UNIT = "unmapped code", "code to pass over", "unknown unit"
 OF_THE_STAY = "fact that belongs in the table of stays"
+OUR_CODE = "sepsiscast:"  # Before one of our names, it keeps any mapping from changing it.
 NO_CONCEPT = -1
 
 _LOINC_PREFIX = re.compile(r"(?i)^(https?://)?loinc(\.org)?\W+")
@@ -118,6 +120,8 @@ class Codebook:
         return name in self.schema and self.schema[name].kind == "fixed"
 
     def _our_name(self, name: str) -> str | None:
+        if name.startswith(OUR_CODE):
+            return self._measured.get(plain(name.removeprefix(OUR_CODE)))
         found = self._match(name)
         return self._measured.get(plain(found.variable.name)) if found else None
 
@@ -160,10 +164,12 @@ class Codebook:
     def _entry(self, written: Written) -> Code | None:
         codes = [code for code in (written.code, *(written.aliases or "").splitlines()) if code]
         words = [text for text in (written.code, written.description) if text]
+        if written.code and written.code.startswith(OUR_CODE):
+            return Code(written.code)
         if written.code and self.mapping.ignores(written.code):
             return Code()
         for code in codes:  # A table of numbers that has a gap in it is often saved with "220045.0".
-            if entry := self._codes.get(code.casefold()) or self._codes.get(code.removesuffix(".0")):
+            if entry := self._codes.get(code.casefold()) or self._codes.get(key_of(code)):
                 return entry
         if entry := matching(self.layout.patterns, words):
             return entry

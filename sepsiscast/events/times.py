@@ -33,6 +33,7 @@ _TIDYING = {
     r"(:\d\d),(\d)": "${1}.${2}",
     " at ": " ",
 }
+_ORDER_OF_FORMAT = {"%d%m": DAY_FIRST, "%m%d": MONTH_FIRST}
 _END_OF_DAY = r"([ T])24(:?00(:00)?([ Z+-]|$))"
 DAY_AND_MONTH = r"^[\sA-Za-z,]*(\d\d?)[-/.](\d\d?)[-/.]\d\d"
 _EARLIEST = np.datetime64("1800-01-01", "us").astype(np.int64)
@@ -134,7 +135,7 @@ def _spelling_of(text: str, layout: Layout) -> str | None:
             continue
         spelling = spelling.format(*date.groups())
         if "%1" in spelling:
-            if not (order := layout.date_order):
+            if not (order := layout.date_order or _ORDER_OF_FORMAT.get(re.sub(r"[-/.]", "", layout.time_format)[:4])):
                 raise DateOrderError(text)
             first, second = ("%d", "%m") if order == DAY_FIRST else ("%m", "%d")
             spelling = spelling.replace("%1", first).replace("%2", second)

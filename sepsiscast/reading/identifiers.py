@@ -5,11 +5,14 @@ import re
 import uuid
 from typing import TYPE_CHECKING, Any
 
+from sepsiscast.errors import SepsiscastError
+
 if TYPE_CHECKING:
     import polars as pl
 
 MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "nat", "\\n", "-", "--", "."})
 _WITH_DECIMAL = r"^([0-9]+)\.0$"
+LONGEST_IDENTIFIER = 256
 
 
 def as_text(cells: "pl.Series") -> "pl.Series":
@@ -50,6 +53,23 @@ def as_key(identifiers: "pl.Series") -> "pl.Series":
 
 def is_missing(text: str) -> bool:
     return text.strip().lower() in MISSING
+
+
+def identifier_of(value: Any, name: str) -> str | None:
+    """`as_text`, for one value of a live feed. `name` is its field's."""
+    if value is None:
+        return None
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise SepsiscastError(f"`{name}` must be text or a number.")
+    if len(text := spelled(value).strip()) > LONGEST_IDENTIFIER:
+        raise SepsiscastError(f"`{name}` may have {LONGEST_IDENTIFIER} characters.")
+    return None if is_missing(text) else text
+
+
+def given_identifier(value: Any, name: str) -> str:
+    if (text := identifier_of(value, name)) is None:
+        raise SepsiscastError(f"`{name}` must be given, and cannot be empty or a word for a gap, such as NaN.")
+    return text
 
 
 def key_of(text: str) -> str:

@@ -12,7 +12,8 @@ from sepsiscast.records.clock_signs import clock_signs
 from sepsiscast.records.cohort import Cohort
 from sepsiscast.records.columns import Wanted
 from sepsiscast.records.evidence import Evidence, tallies_of
-from sepsiscast.records.labels import has_label_values, label_signs, onsets_of
+from sepsiscast.records.label_signs import label_signs
+from sepsiscast.records.labels import has_label_values, onsets_of
 from sepsiscast.records.pressures import pressure_signs
 from sepsiscast.records.sense import odd_stays
 from sepsiscast.records.stays import RawStays

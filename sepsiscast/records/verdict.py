@@ -8,7 +8,7 @@ from sepsiscast.records.clock_signs import clock_problems
 from sepsiscast.records.evidence import Evidence
 from sepsiscast.records.filling import filled_variables, filling_note, filling_problem
 from sepsiscast.records.findings import Findings
-from sepsiscast.records.labels import label_problems, onset_problems
+from sepsiscast.records.label_signs import label_problems, onset_problems
 from sepsiscast.records.pressures import pressure_problems
 from sepsiscast.records.sense import value_problems
 from sepsiscast.schema.names import SYNONYM

@@ -1,6 +1,7 @@
 """`Mapping`: all that a site says about its export."""
 
 import functools
+import math
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
@@ -115,13 +116,8 @@ class Mapping:
         return unit_under_name(variable, name, unit)
 
     def missing_for(self, variable: Variable) -> list[str]:
-        """Values that mean missing everywhere spare the clock and the flags, and 0 and -1 spare HospAdmTime."""
-        values = [value for key, listed in self.missing.items() if self._is_about(key, variable) for value in listed]
-        for value in self.missing.get(EVERY_VARIABLE, []) if variable.kind not in ("clock", "answer") else []:
-            is_code = value.removesuffix(".0") in (("0", "1") if variable.is_flag else ("0", "-1"))
-            if not (is_code and (variable.is_flag or variable.name == "HospAdmTime")):
-                values.append(value)
-        return values
+        """What means missing in this variable, besides what does in EVERY_VARIABLE."""
+        return [value for key, listed in self.missing.items() if self._is_about(key, variable) for value in listed]
 
     def _is_about(self, key: str, variable: Variable) -> bool:
         found = self.match(key, Schema((variable,)))
@@ -165,6 +161,8 @@ def _own_variable(given: Variable | str) -> Variable:
     variable = Variable(given) if isinstance(given, str) else given
     if not plain(variable.name) or not variable.has_range:
         raise SepsiscastError(f"The variable {variable.name!r} needs a name, and a range from low to high.")
+    if not all(map(math.isfinite, variable.normal or ())):
+        raise SepsiscastError(f"The normal range of {variable.name!r} needs a number at each end.")
     if variable == Variable(variable.name) and plain(variable.name) == plain(GCS.name):
         return GCS
     for taken in (name for name in BUILT_IN.names if name != GCS.name and plain(name) == plain(variable.name)):

@@ -5,14 +5,13 @@ from typing import Any, NamedTuple
 from sepsiscast.errors import SepsiscastError
 from sepsiscast.model.catalog import ModelChoice, resolve_model
 from sepsiscast.model.model import Model
-from sepsiscast.reading.identifiers import is_missing
+from sepsiscast.reading.identifiers import given_identifier
 from sepsiscast.records.clock import hour_or_next
 from sepsiscast.records.live import RowReader
 from sepsiscast.schema.mapping import Mapping, MappingChoice, resolve_mapping
 from sepsiscast.scoring.history import History
 
 MOST_PATIENTS = 100_000
-LONGEST_IDENTIFIER = 256
 _LONGEST_REAL_GAP = 24  # Hours. When lines go on from before a longer leap, the leap was a slip.
 
 
@@ -76,10 +75,7 @@ class Monitor:
 
         For an hour that was sent before, each name given replaces its value, and None takes it back.
         """
-        if not isinstance(patient, str) or not 0 < len(patient) <= LONGEST_IDENTIFIER:
-            raise SepsiscastError(f"The patient must be text of 1 to {LONGEST_IDENTIFIER} characters.")
-        if is_missing(patient):
-            raise SepsiscastError(f"The patient is not named: {patient!r} stands for a gap.")
+        patient = given_identifier(patient, "patient")
         stay = self._stays.get(patient)
         if stay is None:
             if len(self._stays) >= self._most_patients:
@@ -108,5 +104,5 @@ class Monitor:
 
     def discharge(self, patient: str) -> None:
         """Free a patient's state. The identifier may then start a new stay."""
-        if self._stays.pop(patient, None) is None:
+        if self._stays.pop(given_identifier(patient, "patient"), None) is None:
             raise SepsiscastError(f"Patient {patient!r} is not being monitored.")

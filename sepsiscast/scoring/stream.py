@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any, BinaryIO, TextIO
 
 from sepsiscast.errors import SepsiscastError, Setting
-from sepsiscast.reading.identifiers import spelled
+from sepsiscast.reading.identifiers import given_identifier
 from sepsiscast.reading.messages import parse_json
 from sepsiscast.reading.text import LONGEST_LINE
 from sepsiscast.scoring.monitor import Monitor
@@ -30,7 +30,7 @@ def answer_lines(
             if line.isspace():
                 continue
             message = _parse(line)
-            patient = _patient(message.pop(patient_key, None), patient_key)
+            patient = given_identifier(message.pop(patient_key, None), patient_key)
             answer = _answer(monitor, patient, message)
         except SepsiscastError as error:
             answer = {"patient": patient, "line": number, "error": error.worded(word)}
@@ -43,12 +43,6 @@ def _parse(line: bytes) -> dict[str, Any]:
     if not isinstance(message, dict):
         raise SepsiscastError('Expected an object, such as {"patient": "p1", "ICULOS": 3, "HR": 104}.')
     return message
-
-
-def _patient(given: Any, key: str) -> str:
-    if type(given) not in (str, int) and not (type(given) is float and given.is_integer()):
-        raise SepsiscastError(f'The line needs "{key}", as text or a whole number.')
-    return spelled(given).strip()
 
 
 def _answer(monitor: Monitor, patient: str, message: dict[str, Any]) -> dict[str, Any]:

@@ -8,12 +8,12 @@ from sepsiscast.errors import SepsiscastError
 from sepsiscast.events.codebook import Codebook
 from sepsiscast.events.stays import stay_variable_in
 from sepsiscast.events.table_columns import usual_names
-from sepsiscast.reading.identifiers import is_missing
+from sepsiscast.reading.identifiers import LONGEST_IDENTIFIER, given_identifier, identifier_of, is_missing, spelled
 from sepsiscast.schema.plain import plain
-from sepsiscast.scoring.monitor import LONGEST_IDENTIFIER
 from sepsiscast.service import clock
 
 _LONGEST_TEXT = 2000
+_IDENTIFIERS = ("id", "stay", "subject")
 _AS_WRITTEN = ("code", "value")  # As a code, NA is sodium. As a value, a mapping may give "none" a meaning.
 
 Row = dict[str, str | None]
@@ -21,13 +21,17 @@ Row = dict[str, str | None]
 
 def as_cell(value: Any, name: str) -> str | None:
     kind = type(value)
+    if kind is str and (
+        len(value) > _LONGEST_TEXT or not (value.isprintable() or "".join(value.split()).isprintable())
+    ):
+        raise SepsiscastError(f"`{name}` must be printable text, of at most {_LONGEST_TEXT:,} characters.")
+    if name in _IDENTIFIERS:
+        return identifier_of(value, name)
     if kind is str:
-        if len(value) > _LONGEST_TEXT or not (value.isprintable() or "".join(value.split()).isprintable()):
-            raise SepsiscastError(f"`{name}` must be printable text, of at most {_LONGEST_TEXT:,} characters.")
         value = value.strip()
         return None if not value or (is_missing(value) and name not in _AS_WRITTEN) else value
     if kind is float and math.isfinite(value):
-        return repr(value).removesuffix(".0")
+        return spelled(value)
     if kind in (int, bool):
         return str(int(value))
     is_gap = kind is float and math.isnan(value) and name != "value"  # As Python writes a data frame's empty cell.
@@ -37,10 +41,7 @@ def as_cell(value: Any, name: str) -> str | None:
 
 
 def identifier(value: Any, name: str) -> str:
-    text = as_cell(value, name)
-    if not text or len(text) > LONGEST_IDENTIFIER:
-        raise SepsiscastError(f"`{name}` must be given, in 1 to {LONGEST_IDENTIFIER} characters.")
-    return text
+    return given_identifier(as_cell(value, name), name)
 
 
 @functools.cache

@@ -9,6 +9,7 @@ from typing import Any
 import polars as pl
 from tqdm import tqdm
 
+from sepsiscast.events.codebook import OUR_CODE
 from sepsiscast.events.plain_form import plain_tables
 from sepsiscast.events.stamps import HOUR_US
 from sepsiscast.events.stay_clock import hour_at
@@ -130,7 +131,8 @@ def _steps(stays: pl.DataFrame, events: pl.DataFrame, delay_minutes: int) -> pl.
     leaving = stays.drop_nulls("discharged").select(
         "stay", time="discharged", hour=hour_of(pl.col("discharged")), phase=_DISCHARGE
     )
-    steps = pl.concat([sent.select(*_FIELDS, "hour", "phase"), leaving], how="diagonal")
+    sent = sent.select(*_FIELDS, "hour", "phase").with_columns(code=OUR_CODE + pl.col("code"))
+    steps = pl.concat([sent, leaving], how="diagonal")
     return _as_text(steps.sort("hour", "phase", "stay", "time"))
 
 

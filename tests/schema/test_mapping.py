@@ -3,6 +3,7 @@ import pytest
 
 import sepsiscast
 from sepsiscast import Mapping, SepsiscastError, Variable
+from sepsiscast.records.number_rules import number_rule
 from sepsiscast.schema.draft import draft_text
 from sepsiscast.schema.mapping import resolve_mapping
 from sepsiscast.schema.variables import BUILT_IN, NO_NEEDS
@@ -87,9 +88,15 @@ def test_a_file_is_laid_over_the_one_it_extends_as_options_are(tmp_path):
     }
 
 
-def test_zero_as_missing_spares_the_clock_and_the_flags():
-    spared = [each.name for each in BUILT_IN if not Mapping(missing=[0]).missing_for(each)]
+@pytest.mark.parametrize("zero", [0, "0.00", "0,0"])
+def test_zero_as_missing_spares_the_clock_and_the_flags(zero):
+    spared = [each.name for each in BUILT_IN if not number_rule(each, Mapping(missing=[zero])).recoded]
     assert spared[:6] == ["Gender", "Unit1", "Unit2", "HospAdmTime", "ICULOS", "SepsisLabel"]
+
+
+def test_a_missing_code_is_read_as_a_cell_is(tmp_path):
+    path = written(tmp_path, "ICULOS;HR;Glucose\n1;80;110,5\n2;82;999,0\n", "p.csv")
+    assert sepsiscast.prepare(path, mapping=Mapping(missing="999,0")).table["Glucose"].to_list() == [110.5, None]
 
 
 @pytest.mark.parametrize(
@@ -104,6 +111,7 @@ def test_zero_as_missing_spares_the_clock_and_the_flags():
         ('[variables.CRP]\nrange = "wide"', "takes unit, range"),
         ('[variables.CRP]\nunits = { "mg/dL" = 0 }', "takes unit, range"),
         ('[variables.CRP]\nunits = { "mg/dL" = [1, 2, 3] }', "takes unit, range"),
+        ("[variables.eGFR]\nnormal = [60, inf]", "a number at each end"),
         ('variables = ["sepsis_label"]', "must not learn from it"),
         ('[units]\npatient_column = "who"', "Move it to the top"),
         ('[codes]\ntime_zone = "UTC"', "Move it to the top"),

@@ -13,7 +13,7 @@ import sepsiscast
 from get_sepsis_score import get_sepsis_score
 from sepsiscast import SepsiscastError
 from sepsiscast.featurising.featureset import FeatureSet
-from sepsiscast.reading.identifiers import as_key, is_missing, key_of
+from sepsiscast.reading.identifiers import as_key, identifier_of, key_of
 from sepsiscast.schema.layout import parse_layout
 from sepsiscast.schema.variables import CHALLENGE, GCS
 from sepsiscast.service.replay import replay
@@ -141,9 +141,11 @@ def test_a_unit_in_a_mapped_name_is_never_lost_by_any_way_in(name, read):
     assert first(helpers.export(pulse_only, [helpers.stay(**{name: 100})]), by_column) == (100 if read == 100 else None)
 
 
-def test_a_replayed_stays_fields_are_converted_once(bench, model):
+def test_a_replay_is_mapped_once(bench, model):
     height = sepsiscast.Variable("Height", "cm", kind="fixed", conversions=(("in", 2.54, 0),))
-    mapping = sepsiscast.Mapping(units={"HospAdmTime": "d", "Height": "in"}, variables=[height])
+    mapping = sepsiscast.Mapping(
+        {"Pulse": "HR"}, ignore=["HR"], units={"HospAdmTime": "d", "Height": "in"}, variables=[height]
+    )
     features = replace(model.features, schema=CHALLENGE.plus([height]))
     ward = bench.start(replace(model, features=features, stand_ins=np.append(model.stand_ins, 170)), mapping)
     bench.hours = 24 * 100
@@ -152,20 +154,22 @@ def test_a_replayed_stays_fields_are_converted_once(bench, model):
         return vars(ward.add_events(body)) if verb == "POST" else {"alerts": []}
 
     tables = helpers.export(
-        [helpers.event(1, "HR", 80, stay="b")], [helpers.stay("b", 0, None, HospAdmTime=-2, Height=70)]
+        [helpers.event(1, "Pulse", 80, stay="b")], [helpers.stay("b", 0, None, HospAdmTime=-2, Height=70)]
     )
     replay(tables, SimpleNamespace(ask=ask, put_stay=ward.put_stay), mapping)
     bench.hours = (helpers.START.replace(tzinfo=UTC) - START).total_seconds() / 3600 + 1
     held = ward.recent_hours(1)
-    assert [held.column(name)[0] for name in ("HospAdmTime", "Height")] == pytest.approx([-48, 177.8])
+    assert [held.column(name)[0] for name in ("HospAdmTime", "Height", "HR")] == pytest.approx([-48, 177.8, 80])
 
 
-@pytest.mark.parametrize("text", ["101", "101.0", "101.00", "007.0", "1.5", "a.0", " NaN ", "null", "-", "Na+"])
+@pytest.mark.parametrize(
+    "text", ["101", "101.0", "101.00", "007.0", "1.5", "a.0", " NaN ", "null", "-", "Na+", "p1 ", 1e16, 1.5, 7]
+)
 def test_a_live_identifier_is_read_as_a_columns_is(text):
     key = as_key(pl.Series([text])).item()
-    assert key == (None if is_missing(text) else key_of(text))
+    assert key == ((live := identifier_of(text, "stay")) and key_of(live))
     if key is None:
-        with pytest.raises(SepsiscastError, match="not named"):
+        with pytest.raises(SepsiscastError, match="word for a gap"):
             sepsiscast.Monitor().update(text, {"HR": 80})
 
 
@@ -197,3 +201,11 @@ def test_an_ignored_event_needs_no_offset(bench, model):
     bench.start(model, sepsiscast.Mapping(ignore=["junk"]))
     bench.move_to(1)
     assert not bench.ward.add_events([event("1", 0, "junk", time="2024-03-01 08:30")]).refused
+
+
+def test_a_time_format_says_which_number_is_the_day(bench, model):
+    bench.start(model, sepsiscast.Mapping(layout=parse_layout({"time_format": "%d/%m/%Y %H:%M", "time_zone": "UTC"})))
+    bench.move_to(2)
+    times = ["01/03/2024 08:30", "01/03/2024 09:30:10"]
+    assert not bench.ward.add_events([event(time, 0, time=time) for time in times]).refused
+    assert len(bench.ward.risk("a")["hours"]) == 2
