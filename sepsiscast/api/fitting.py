@@ -48,6 +48,8 @@ def load_for_fitting(data: Any, mapping: Mapping, needs: Needs, workers: Workers
 def trainer_for(data: Any, recipe: Recipe, mapping: Mapping, seed: int, workers: Workers) -> tuple[Trainer, Cohort]:
     """Also gives the cohort with all its hours, some of which do not count in fitting."""
     check_seed(seed)
+    if workers.scheduler and not all(isinstance(source, str | os.PathLike) for source in sources_of(data)):
+        raise SepsiscastError("A cluster reads the records from storage that it shares. Save them, and give paths.")
     recipe = replace(recipe, schema=CHALLENGE.plus(mapping.variables))
     whole = load_for_fitting(data, mapping, recipe.needs, workers.local, need_labels=True)
     cohort, read_again = _counted(whole, recipe), None

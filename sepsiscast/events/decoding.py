@@ -14,7 +14,7 @@ from sepsiscast.events.stamps import NEVER
 from sepsiscast.events.times import Times, no_times, read_times
 from sepsiscast.reading.identifiers import MISSING, as_text, key_of
 from sepsiscast.reading.numbers import MARK, Doubt, as_word, read_series
-from sepsiscast.records.cleaning import rescaled
+from sepsiscast.records.cleaning import converted
 from sepsiscast.schema.concepts import ANTIBIOTICS, CULTURES, TREATMENTS, YES_OR_NO
 from sepsiscast.schema.layout import Code
 
@@ -111,11 +111,6 @@ def decode(frame: pl.DataFrame, book: Codebook, kinds: Kinds | None = None) -> D
         time.are_zoned() | available.are_zoned() | end.are_zoned(),
         time.are_unzoned() | available.are_unzoned() | end.are_unzoned(),
     )
-
-
-def converted(numbers: np.ndarray, scale: np.ndarray | float, offset: np.ndarray | float) -> np.ndarray:
-    with np.errstate(over="ignore"):
-        return np.where((scale == 1) & (offset == 0), numbers, rescaled(numbers, scale, offset))
 
 
 def times_of(frame: pl.DataFrame, name: str, book: Codebook) -> Times:

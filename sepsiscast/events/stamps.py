@@ -31,4 +31,4 @@ def hour_ends(cohort: Cohort) -> "pl.Series | None":
     if ZONE not in cohort.details or cohort.admissions is None:
         return None
     ends = cohort.admissions[cohort.stay_of_row] + cohort.hours * np.timedelta64(1, "h")
-    return as_datetimes(ends, cohort.details[ZONE][0])
+    return as_datetimes(ends, next(filter(None, cohort.details[ZONE]), ""))

@@ -8,10 +8,11 @@ import polars as pl
 
 from sepsiscast.errors import SepsiscastError, Setting
 from sepsiscast.events.codebook import Codebook
-from sepsiscast.events.decoding import converted, times_of
+from sepsiscast.events.decoding import times_of
 from sepsiscast.events.stamps import HOUR_US, NEVER, as_datetimes
 from sepsiscast.reading.identifiers import as_text
 from sepsiscast.reading.numbers import MARK, read_series
+from sepsiscast.records.cleaning import converted
 from sepsiscast.records.columns import column_unit
 from sepsiscast.schema.mapping import Mapping
 from sepsiscast.schema.units import Conversion, is_converted, known_conversion

@@ -131,3 +131,8 @@ def _clean_values(values: np.ndarray, columns: np.ndarray, stated: np.ndarray, r
         low, high, guess = rules[column, 2], rules[column, 3], 0.0 if stated[at] else rules[column, 4]
         values[at], _ = clean_value(values[at], 1.0, 0.0, low, high, guess, rules[column, 5], rules[column, 6])
     return values
+
+
+def converted(numbers: np.ndarray, scale: np.ndarray | float, offset: np.ndarray | float) -> np.ndarray:
+    with np.errstate(over="ignore"):
+        return np.where((scale == 1) & (offset == 0), numbers, rescaled(numbers, scale, offset))

@@ -65,6 +65,7 @@ class Issued(NamedTuple):
 
 
 STAY_ROW = Stay._fields[: Stay._fields.index("key")]
+# `Roster` finds the same next admission in an export.
 _STAYS = f"""SELECT {", ".join(Stay._fields[:-1])},
     (SELECT min(admitted) FROM stays AS later
      WHERE later.subject = stays.subject AND later.admitted > stays.admitted AND NOT later.withdrawn)

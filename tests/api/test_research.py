@@ -103,3 +103,8 @@ def test_a_threshold_means_the_same_for_a_model_and_for_its_predictions(shuffled
         threshold = float(f"{risk:.6g}")
         scored = sepsiscast.predict(shuffled, threshold=threshold)
         assert sepsiscast.evaluate(shuffled, scored, threshold=threshold) == sepsiscast.evaluate(shuffled, scored)
+
+
+def test_a_frame_is_not_sent_to_a_cluster(shuffled):
+    with pytest.raises(sepsiscast.SepsiscastError, match="give paths"):
+        sepsiscast.crossval(shuffled, QUICK, scheduler="unused")

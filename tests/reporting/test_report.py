@@ -206,9 +206,10 @@ def test_subgroups_and_bands_of_onset_match_pandas_on_what_predict_gives():
 def test_a_review_of_events_and_hourly_records_together_has_times_where_they_are_known(stays, tmp_path):
     warehouse = ROOT / "examples/warehouse"
     sepsiscast.report(
-        [warehouse, frame_of(stays)], review=tmp_path / "r.csv", threshold=0.9, mapping=warehouse / "site.toml"
+        [frame_of(stays), warehouse], review=tmp_path / "r.csv", threshold=0.9, mapping=warehouse / "site.toml"
     )
     assert pd.read_csv(tmp_path / "r.csv").groupby("site").time.count().gt(0).to_dict() == {
         "data": False,
         "warehouse": True,
     }
+    assert pd.read_csv(tmp_path / "r.csv").time.dropna().str.contains(r"[+-]\d\d:00$").all()
