@@ -33,13 +33,15 @@ class Calibration:
 
     def risk(self, scores: np.ndarray, hours: np.ndarray) -> np.ndarray:
         """`hours` is ICULOS as integers."""
-        return _risk(scores, hours, self._term_by_hour, self.slope, self.intercept)
+        risks = np.empty(len(scores))  # Numba is slow to hand back an array of its own, which one live hour notices.
+        _fill(risks, scores, hours, self._term_by_hour, self.slope, self.intercept)
+        return risks
 
 
 @compiled
-def _risk(scores: np.ndarray, hours: np.ndarray, terms: np.ndarray, slope: float, intercept: float) -> np.ndarray:
-    risks = np.empty(len(scores))
+def _fill(
+    risks: np.ndarray, scores: np.ndarray, hours: np.ndarray, terms: np.ndarray, slope: float, intercept: float
+) -> None:
     for row in range(len(scores)):
         log_odds = slope * (scores[row] + terms[min(hours[row], len(terms) - 1)]) + intercept
         risks[row] = min(max(1 / (1 + math.exp(-log_odds)), LEAST_RISK), GREATEST_RISK)
-    return risks

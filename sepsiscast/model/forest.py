@@ -44,20 +44,22 @@ class Forest(NamedTuple):
 
     def predict(self, features: np.ndarray) -> np.ndarray:
         """The sum of the trees' raw scores for float32 features of shape (rows, features)."""
-        return _walk(features, *self)
+        scores = np.zeros(len(features))
+        _walk(features, scores, *self)
+        return scores
 
 
 @compiled
 def _walk(
     features: np.ndarray,
+    scores: np.ndarray,
     trees: np.ndarray,
     nodes: np.ndarray,
     moves: np.ndarray,
     scales: np.ndarray,
     edges: np.ndarray,
     values: np.ndarray,
-) -> np.ndarray:
-    scores = np.zeros(len(features))
+) -> None:
     bins = np.empty(((len(scales) - 1) * (len(features) > _FEW_ROWS), ROWS_TOGETHER), np.int8)
     leaves = np.empty((GROUP, ROWS_TOGETHER), np.uint8)
     at = np.empty(GROUP, np.uint32)
@@ -73,7 +75,6 @@ def _walk(
             else:
                 _descend(both_ways, group, nodes, len(nodes) // _NODE_WIDTH - len(values), at, leaves)
             _add(leaves, group, values, sums)
-    return scores
 
 
 @kernel
