@@ -17,6 +17,7 @@ from sepsiscast.scoring.files import write_table
 from sepsiscast.workers import Workers
 from sepsiscast.writing.files import check_replaceable
 from sepsiscast.writing.predictions import MEDS_PROBABILITY, is_meds_predictions
+from sepsiscast.writing.withdrawing import withdrawing
 
 if TYPE_CHECKING:
     import polars as pl
@@ -28,7 +29,8 @@ def predict_meds(model: Model, data: Path, target: Path, mapping: Mapping, worke
     if not is_events(data, mapping):
         raise SepsiscastError(f"{data} holds no timestamped events, and a MEDS prediction needs a time.")
     source = open_source(data, mapping, model.needs, labels=True)
-    return write_table(source, functools.partial(_predictions, model), target, workers)
+    with withdrawing([target], is_meds_predictions):
+        return write_table(source, functools.partial(_predictions, model), target, workers)
 
 
 def _predictions(model: Model, batch: Batch) -> "pl.DataFrame":

@@ -94,3 +94,13 @@ def test_mimic_without_its_mapping_is_told_which(external):
 def test_a_pattern_that_polars_cannot_run_is_named(dataset):
     with pytest.raises(SepsiscastError, match="admitted: this pattern cannot look ahead"):
         load(dataset, meds={"admitted": "^ICU_ADMISSION(?!//NEURO)"})
+
+
+def test_a_refusal_removes_meds_predictions_only_if_it_was_to_write_them(dataset, cli, tmp_path):
+    target = tmp_path / "out.parquet"
+    assert cli("predict", dataset, target, "--meds").status == 0
+    (tmp_path / "bad.csv").write_text("a,b\n1,2\n")
+    assert cli("predict", tmp_path / "bad.csv", target).status == 1 and target.exists()
+    (tmp_path / "site.toml").write_text('[meds]\nadmitted = "^NOWHERE"')
+    assert cli("predict", dataset, target, "--meds", "--mapping", tmp_path / "site.toml").status == 1
+    assert not target.exists()
